@@ -1,0 +1,233 @@
+"""Folders and configuration. A flag beats the environment, which beats the file."""
+
+import math
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tokui.atomic import write_atomically
+from tokui.errors import InputError, reason
+
+COPY_FORMATS = ("json", "spaces", "lines", "pieces")
+
+
+@dataclass(frozen=True, slots=True)
+class PriceOverride:
+    """The user's own figures for a model: dollars per million tokens, and its window."""
+
+    input: float | None = None
+    output: float | None = None
+    window: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class DeclaredRanks:
+    """A rank file of the user's, with what such a file does not say about itself."""
+
+    path: Path
+    pattern: str
+    special_tokens: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    config_dir: Path
+    data_dir: Path
+    encoding: str = "auto"
+    pinned: tuple[str, ...] = ("o200k_base", "cl100k_base", "r50k_base", "t5")
+    theme: str = "dark"
+    copy_format: str = "json"
+    drafts: bool = True
+    offline: bool = False
+    timeout: float = 15.0
+    vocab_dir: Path | None = None
+    vocab_url: str | None = None
+    keys: Mapping[str, str] = field(default_factory=dict)
+    prices: Mapping[str, PriceOverride] = field(default_factory=dict)
+    encodings: Mapping[str, DeclaredRanks] = field(default_factory=dict)
+    problems: tuple[str, ...] = ()  # mistakes that were passed over, each naming its key
+
+    @property
+    def config_file(self) -> Path:
+        return self.config_dir / "config.toml"
+
+
+def load_settings(**flags: object) -> Settings:
+    """The settings in force. A flag that is None was not given."""
+    config_dir, data_dir = _folders()
+    problems: list[str] = []
+    values = _from_file(config_dir / "config.toml", problems)
+    values |= _from_environment(problems)
+    values |= {key: value for key, value in flags.items() if value is not None}
+    return Settings(config_dir, data_dir, **values, problems=tuple(problems))
+
+
+def remember(settings: Settings, key: str, value: str | list[str]) -> None:
+    """Set one key in the config file, keeping the user's comments and layout."""
+    import tomlkit
+
+    path = settings.config_file
+    try:
+        document = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
+        document[key] = value
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, [tomlkit.dumps(document).encode()])
+    except OSError as error:
+        raise InputError(f"{key} was not remembered: {path}: {reason(error)}") from error
+    except ValueError as error:
+        raise InputError(f"{key} was not remembered: {path} has a mistake: {error}") from error
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(path.read_bytes().decode("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: {reason(error)}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 at byte {error.start}; save it as UTF-8") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A clause that offers the nearest known names, or nothing."""
+    from rapidfuzz import fuzz, process
+
+    near = process.extract(
+        name, list(known), scorer=fuzz.ratio, processor=str.lower, limit=3, score_cutoff=60
+    )
+    return f" (did you mean {', '.join(match for match, _, _ in near)}?)" if near else ""
+
+
+def _folders() -> tuple[Path, Path]:
+    if home := os.environ.get("TOKUI_HOME"):
+        return (Path(home).expanduser(),) * 2
+    import platformdirs
+
+    folders = platformdirs.PlatformDirs("tokui", appauthor=False)
+    return folders.user_config_path, folders.user_data_path
+
+
+Reader = Callable[[Any], Any]
+
+
+def _expect(wanted: str, valid: Callable[[Any], object], convert: Reader = lambda v: v) -> Reader:
+    def read(value: Any) -> Any:
+        if not valid(value):
+            raise ValueError(f"expected {wanted}, not {value!r}")
+        return convert(value)
+
+    return read
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and bool(value) and "\0" not in value
+
+
+def _is_amount(value: Any) -> bool:
+    return type(value) in (int, float) and 0 <= value < math.inf
+
+
+_TEXT = _expect("a string", _is_text)
+_SWITCH = _expect("true or false", lambda v: isinstance(v, bool))
+_PRICE = _expect("dollars per million tokens", _is_amount, float)
+_PATH = _expect("a path", _is_text, lambda v: Path(os.path.expanduser(v)))  # noqa: PTH111
+_TABLE = _expect("a table", lambda v: isinstance(v, dict))
+_KEYS: dict[str, Reader] = {
+    "encoding": _TEXT,
+    "pinned": _expect(
+        "a list of names",
+        lambda v: isinstance(v, list) and all(map(_is_text, v)),
+        lambda v: tuple(dict.fromkeys(v)),
+    ),
+    "theme": _TEXT,
+    "copy_format": _expect(" or ".join(COPY_FORMATS), lambda v: v in COPY_FORMATS),
+    "drafts": _SWITCH,
+    "offline": _SWITCH,
+    "timeout": _expect("seconds, up to 3600", lambda v: _is_amount(v) and 0 < v <= 3600),
+    "vocab_dir": _PATH,
+    "vocab_url": _TEXT,
+    "keys": _TABLE,
+    "prices": _TABLE,
+    "encodings": _TABLE,
+}
+_PRICE_KEYS = {
+    "input": _PRICE,
+    "output": _PRICE,
+    "window": _expect("a number of tokens", lambda v: type(v) is int and v > 0),
+}
+_RANK_KEYS = {
+    "path": _PATH,
+    "pattern": _TEXT,
+    "special_tokens": _expect(
+        "a table of ids",
+        lambda v: (
+            isinstance(v, dict)
+            and all(text and type(n) is int and 0 <= n < 2**32 for text, n in v.items())
+        ),
+    ),
+}
+_WORDS = {"1": True, "true": True, "yes": True, "on": True}
+_WORDS |= {"0": False, "false": False, "no": False, "off": False}
+_ENVIRONMENT = ("encoding", "theme", "copy_format", "drafts", "offline", "vocab_dir", "vocab_url")
+
+
+def _checked(
+    table: Mapping[str, Any], readers: Mapping[str, Reader], where: str, problems: list[str]
+) -> dict[str, Any]:
+    values = {}
+    for key, value in table.items():
+        if key not in readers:
+            problems.append(f"{where}{key}: no such setting{did_you_mean(key, readers)}")
+            continue
+        try:
+            values[key] = readers[key](value)
+        except ValueError as error:
+            problems.append(f"{where}{key}: {error}")
+    return values
+
+
+def _from_file(path: Path, problems: list[str]) -> dict[str, Any]:
+    try:
+        table = read_toml(path) if os.path.lexists(path) else {}
+    except InputError as error:
+        problems.append(str(error))
+        return {}
+    values = _checked(table, _KEYS, f"{path.name}: ", problems)
+
+    def section(name: str, reader: Reader) -> dict[str, Any]:
+        entries = values.get(name, {})
+        return _checked(entries, dict.fromkeys(entries, reader), f"{path.name}: {name}.", problems)
+
+    values["keys"] = section("keys", _expect("a key's name", lambda v: isinstance(v, str)))
+    values["prices"] = {
+        model: PriceOverride(
+            **_checked(entry, _PRICE_KEYS, f"{path.name}: prices.{model}.", problems)
+        )
+        for model, entry in section("prices", _TABLE).items()
+    }
+    declared = {}
+    for name, entry in section("encodings", _TABLE).items():
+        fields = _checked(entry, _RANK_KEYS, f"{path.name}: encodings.{name}.", problems)
+        if {"path", "pattern"} <= fields.keys():
+            declared[name] = DeclaredRanks(path.parent / fields.pop("path"), **fields)
+        else:
+            problems.append(f"{path.name}: encodings.{name}: needs a path and a pattern")
+    return values | {"encodings": declared}
+
+
+def _from_environment(problems: list[str]) -> dict[str, Any]:
+    values = {}
+    for key in _ENVIRONMENT:
+        variable = f"TOKUI_{key.upper()}"
+        if text := os.environ.get(variable):
+            value = _WORDS.get(text.lower(), text) if _KEYS[key] is _SWITCH else text
+            try:
+                values[key] = _KEYS[key](value)
+            except ValueError as error:
+                problems.append(f"{variable}: {error}")
+    return values

@@ -1,0 +1,1 @@
+"""The text: holding, editing, measuring, showing, reading and saving it exactly."""
