@@ -1,0 +1,1 @@
+"""Every tokenizer behind one `Encoding`, and the store of their vocabularies."""

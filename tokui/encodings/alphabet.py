@@ -1,0 +1,15 @@
+"""GPT-2's byte alphabet: how byte-level vocabularies spell bytes as printable characters."""
+
+_PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
+_OTHERS = [byte for byte in range(256) if byte not in _PRINTABLE]
+
+BYTE_OF = {chr(byte): byte for byte in _PRINTABLE}
+BYTE_OF |= {chr(256 + index): byte for index, byte in enumerate(_OTHERS)}
+
+
+def unspell(spelling: str) -> bytes:
+    """The bytes of an entry. One with a character outside the alphabet stands for itself."""
+    try:
+        return bytes(map(BYTE_OF.__getitem__, spelling))
+    except KeyError:
+        return spelling.encode()

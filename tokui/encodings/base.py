@@ -1,0 +1,170 @@
+"""What every tokenizer offers. An adapter fills in the abstract methods."""
+
+import copy
+import re
+from abc import ABC, abstractmethod
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from tokui.encodings.cuts import CutRule
+from tokui.encodings.tokens import Tally, TokenKind, Tokens
+from tokui.errors import InputError
+from tokui.text.utf8 import size, utf8
+
+_PART = 1 << 15  # characters handed to a library at once: Hub ones take 100 times that in memory
+
+
+@dataclass(frozen=True, slots=True)
+class Info:
+    """An encoding's card."""
+
+    algorithm: str
+    source: str
+    base_size: int = 0
+    size: int = 0  # with special and added tokens
+    normaliser: str = "none"
+
+
+class Encoding(ABC):
+    """A tokenizer with its two switches. Immutable, and safe to share between threads.
+
+    The `*_part` methods take the text between two safe cuts, with the character before it, and
+    add no BOS or EOS. The others take a whole text.
+    """
+
+    exact = True
+    special = False  # read special-token strings as special tokens
+    bos_eos = False  # add what the tokenizer adds around a text
+    model: str | None = None  # the model that it was chosen by, for prices and chat framing
+    fallback: str | None = None  # why `auto` gave this one, with the cure
+    continuation = b""  # WordPiece's mark on a piece that continues a word
+
+    def __init__(self, name: str, info: Info, cuts: CutRule) -> None:
+        self.name = name
+        self.info = info
+        self.cuts = cuts
+        self.special_tokens: Mapping[str, int] = {}
+        self._kinds: Mapping[int, TokenKind] = {}
+        self._frame: tuple[Sequence[int], Sequence[int]] = ((), ())
+
+    @abstractmethod
+    def encode_part(self, text: str, before: str = "") -> list[int]: ...
+
+    @abstractmethod
+    def tokenize_part(self, text: str, before: str = "") -> Tokens: ...
+
+    @abstractmethod
+    def piece(self, id: int) -> bytes | None:
+        """What an id reads as, free of byte alphabets and word markers; None if it is no id."""
+
+    @abstractmethod
+    def ids(self) -> Iterable[int]:
+        """Every id of the vocabulary, in order. They can have gaps."""
+
+    def configured(self, *, special: bool | None = None, bos_eos: bool | None = None) -> Self:
+        """The same vocabulary with other switches."""
+        other = copy.copy(self)
+        other.special = self.special if special is None else special
+        other.bos_eos = self.bos_eos if bos_eos is None else bos_eos
+        return other
+
+    @property
+    def frame(self) -> tuple[Sequence[int], Sequence[int]]:
+        """The ids that go before and after a whole text."""
+        return self._frame if self.bos_eos else ((), ())
+
+    @property
+    def frame_size(self) -> int:
+        return sum(map(len, self.frame))
+
+    def kind(self, id: int) -> TokenKind:
+        return self._kinds.get(id, TokenKind.TEXT)
+
+    def parts(self, pieces: Iterable[str]) -> Iterator[tuple[str, str]]:
+        return self.cuts.parts(pieces, _PART)
+
+    def encode(self, text: str) -> list[int]:
+        self.require_ids()
+        ids = list(self.frame[0])
+        for part, before in self.parts([text]):
+            ids += self.encode_part(part, before)
+        ids += self.frame[1]
+        return ids
+
+    def count(self, text: str) -> int:
+        return self.count_stream([text])
+
+    def count_stream(self, pieces: Iterable[str]) -> int:
+        return self.frame_size + sum(self.count_part(*part) for part in self.parts(pieces))
+
+    def count_part(self, text: str, before: str = "") -> int:
+        return len(self.encode_part(text, before))
+
+    def tokenize(self, text: str) -> Tokens:
+        self.require_ids()
+        opening, closing = self.frame
+        ids = array("I", opening)
+        starts, ends = array("I", [0] * len(ids)), array("I", [0] * len(ids))
+        offset = 0
+        for part, before in self.parts([text]):
+            tokens = self.tokenize_part(part, before)
+            ids.extend(tokens.ids)
+            starts.extend(map(offset.__add__, tokens.starts))
+            ends.extend(map(offset.__add__, tokens.ends))
+            offset += size(part)
+        ids.extend(closing)
+        for column in (starts, ends):
+            column.extend([offset] * len(closing))
+        return Tokens(ids, starts, ends)
+
+    def tally(self, text: str) -> Tally:
+        total = Tally(tokens=self.frame_size)
+        for part in self.parts([text]):
+            total = total.plus(self.tally_part(*part))
+        return total
+
+    def tally_part(self, text: str, before: str = "") -> Tally:
+        return self.tally_tokens(text, self.tokenize_part(text, before))
+
+    def tally_tokens(self, text: str, tokens: Tokens) -> Tally:
+        data = utf8(text)
+        lost = b"".join([data[start:end] for start, end in tokens.dropped(len(data))])
+        return Tally(
+            len(tokens),
+            0 if text.isascii() else len(tokens.split_characters(data)),
+            sum(map(tokens.ids.count, self._unknown_ids)),
+            len(utf8("".join(lost.decode("utf-8", "replace").split()))),
+            len(self.find_special_strings(text)),
+        )
+
+    def decode(self, ids: Sequence[int]) -> str:
+        return self.decode_bytes(ids).decode("utf-8", "replace")
+
+    def decode_bytes(self, ids: Sequence[int]) -> bytes:
+        self.require_ids()
+        return b"".join(map(self.known_piece, ids))
+
+    def known_piece(self, id: int) -> bytes:
+        piece = self.piece(id)
+        if piece is None:
+            raise InputError(f"{id} is not an id of {self.name}")
+        return piece
+
+    def find_special_strings(self, text: str) -> list[re.Match[str]]:
+        return list(self._special_pattern.finditer(text)) if self.special_tokens else []
+
+    def require_ids(self) -> None:
+        if not self.exact:
+            raise InputError(f"{self.name} is an estimate and has no ids; choose another encoding")
+
+    @cached_property
+    def _unknown_ids(self) -> list[int]:
+        return [id for id, kind in self._kinds.items() if kind is TokenKind.UNKNOWN]
+
+    @cached_property
+    def _special_pattern(self) -> re.Pattern[str]:
+        longest_first = sorted(self.special_tokens, key=len, reverse=True)
+        return re.compile("|".join(map(re.escape, longest_first)))

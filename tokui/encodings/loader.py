@@ -1,0 +1,103 @@
+"""From a name to an encoding. Each library is imported only when a name needs it."""
+
+import os
+from pathlib import Path
+
+from tokui.encodings.base import Encoding
+from tokui.encodings.download import Progress
+from tokui.encodings.hub_store import TOKENIZER, hub_file
+from tokui.encodings.names import Family, Target, resolve
+from tokui.encodings.rank_specs import SPECS, RankSpec
+from tokui.encodings.rank_store import MissingRanksError, rank_file, read_vocabulary, recognise
+from tokui.errors import InputError, UnavailableError
+from tokui.settings import DeclaredRanks, Settings
+
+AUTO = ("o200k_base", "cl100k_base", "r50k_base", "heuristic")
+
+
+def load_encoding(name: str, settings: Settings, progress: Progress | None = None) -> Encoding:
+    """Load an encoding, downloading its vocabulary if need be. Only `auto` is ever replaced."""
+    if name == "auto":
+        return _load_auto(settings, progress)
+    target = resolve(name, settings)
+    encoding = _load(name, target, settings, progress)
+    encoding.model = target.model
+    return encoding
+
+
+def _load_auto(settings: Settings, progress: Progress | None) -> Encoding:
+    causes = []
+    for name in AUTO:
+        try:
+            encoding = load_encoding(name, settings, progress)
+            break
+        except UnavailableError as error:
+            causes.append(error.cause if isinstance(error, MissingRanksError) else str(error))
+    if causes:
+        using = name if encoding.exact else f"{name}, an estimate"
+        cause = causes[0].removeprefix("it is not on this machine, and ")
+        encoding.fallback = (
+            f"Using {using}: no {AUTO[0]} here ({cause}). To add it: "
+            f"`tokui vocab fetch {AUTO[0]}` when online, or `tokui vocab import FILE`."
+        )
+    return encoding
+
+
+def _load(name: str, target: Target, settings: Settings, progress: Progress | None) -> Encoding:
+    match target.family:
+        case Family.RANKS:
+            spec = SPECS[target.key]
+            data, path = rank_file(spec.file, settings, progress)
+            return _from_ranks(target.key, spec, data, path)
+        case Family.DECLARED:
+            return _from_declaration(name, settings.encodings[name])
+        case Family.HUB:
+            from tokui.encodings.hub import HubEncoding
+
+            data = hub_file(target.key, TOKENIZER, settings, progress)
+            encoding = HubEncoding(name, data, f"huggingface.co/{target.key}")
+            encoding.repository = target.key
+            return encoding
+        case Family.PATH:
+            return _from_path(name, settings)
+    if target.key in ("bytes", "characters"):
+        from tokui.encodings.yardsticks import Bytes, Characters
+
+        return Bytes() if target.key == "bytes" else Characters()
+    from tokui.encodings.estimate import Estimate
+
+    return Estimate(target.model or target.key)
+
+
+def _from_path(name: str, settings: Settings) -> Encoding:
+    path = Path(os.path.expanduser(name))  # noqa: PTH111
+    if path.is_dir():
+        path /= TOKENIZER
+    data = read_vocabulary(path)
+    if data[:256].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{") or path.suffix == ".json":
+        from tokui.encodings.hub import HubEncoding
+
+        encoding = HubEncoding(name, data, str(path))
+        encoding.folder = path.parent
+        return encoding
+    if file := recognise(data):
+        spec = next(spec for spec in SPECS.values() if spec.file == file)
+        return _from_ranks(name, spec, data, path)
+    for declared in settings.encodings.values():
+        if declared.path.resolve() == path.resolve():
+            return _from_declaration(name, declared)
+    raise InputError(
+        f"{path}: neither a tokenizer.json nor a rank file with a known checksum; for another "
+        f"rank file, give its path and pattern under [encodings.NAME] in {settings.config_file}"
+    )
+
+
+def _from_declaration(name: str, declared: DeclaredRanks) -> Encoding:
+    spec = RankSpec(name, declared.pattern, declared.special_tokens)
+    return _from_ranks(name, spec, read_vocabulary(declared.path), declared.path)
+
+
+def _from_ranks(name: str, spec: RankSpec, data: bytes, path: Path) -> Encoding:
+    from tokui.encodings.ranks import RankEncoding
+
+    return RankEncoding(name, spec, data, str(path))

@@ -1,0 +1,65 @@
+"""Tokens, and the bytes of the source that they stand for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from tokui.text.utf8 import character_start
+
+
+class TokenKind(StrEnum):
+    TEXT = "text"
+    SPECIAL = "special"
+    ADDED = "added"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """A text's tokens, in columns: an array takes 4 bytes a token where an object takes 96.
+
+    Spans count bytes, not characters, since a token can end inside a character. Starts and ends
+    never decrease. A span is empty for a token that the tokenizer made up, and tokens share a span
+    when one character was normalised into several.
+    """
+
+    ids: Sequence[int]
+    starts: Sequence[int]
+    ends: Sequence[int]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def dropped(self, size: int) -> list[tuple[int, int]]:
+        """The spans, in a text of `size` bytes, that no token covers."""
+        gaps = zip([0, *self.ends], [*self.starts, size], strict=True)
+        return [(start, end) for start, end in gaps if start < end]
+
+    def split_characters(self, data: bytes) -> set[int]:
+        """The offsets of the characters whose bytes lie in more than one token."""
+        split = set()
+        covered = 0
+        for start, end in zip(self.starts, self.ends, strict=True):
+            if start < end:
+                if (first := character_start(data, start)) < covered:
+                    split.add(first)
+                covered = end
+        return split
+
+
+class Tally(NamedTuple):
+    """What is counted of a text's tokens. The tallies of parts between safe cuts add up."""
+
+    tokens: int = 0
+    split: int = 0  # characters whose bytes lie in more than one token
+    unknown: int = 0  # tokens that stand for text which the vocabulary cannot spell
+    lost: int = 0  # bytes, other than whitespace, that no token covers
+    special_strings: int = 0  # whether or not they were read as special tokens
+
+    @property
+    def lossy(self) -> bool:
+        return bool(self.unknown or self.lost)
+
+    def plus(self, other: "Tally") -> "Tally":
+        return Tally(*(a + b for a, b in zip(self, other, strict=True)))
