@@ -1,0 +1,78 @@
+"""Every test runs offline, in a TOKUI_HOME of its own that holds real vocabularies."""
+
+import io
+import json
+import os
+import sys
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests import vocabularies
+from tokui.cli.main import run
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):
+        vocabularies.prepare()
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """The test's TOKUI_HOME. Its `vocab` is a link to the shared store: do not write there."""
+    folder = tmp_path_factory.mktemp("home")
+    (folder / "vocab").symlink_to(vocabularies.HOME / "vocab")
+    for name in list(os.environ):
+        if name.startswith(("TOKUI_", "ANTHROPIC_", "SSH_")) or name in vocabularies.UNSET:
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("TOKUI_HOME", str(folder))
+    monkeypatch.setenv("TOKUI_OFFLINE", "1")
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(folder / "tiktoken"))
+    monkeypatch.setenv("HF_HOME", str(folder / "hub"))
+    return folder
+
+
+@pytest.fixture
+def empty_home(home):
+    """A TOKUI_HOME with no vocabulary, as on a first run."""
+    (home / "vocab").unlink()
+    return home
+
+
+class Result(NamedTuple):
+    code: int
+    data: bytes
+    err: str
+
+    @property
+    def out(self):
+        return self.data.decode()
+
+    @property
+    def json(self):
+        assert self.code in (0, 1), self.err
+        return json.loads(self.data)
+
+
+@pytest.fixture
+def tokui(capsysbinary, monkeypatch):
+    """Run a command line in this process: `tokui("count", "-t", "hi", stdin=b"")`."""
+
+    def call(*arguments, stdin=b""):
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        code = run([str(argument) for argument in arguments])
+        out, err = capsysbinary.readouterr()
+        return Result(code, out, err.decode())
+
+    return call

@@ -1,0 +1,3 @@
+from tokui.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Functions from text and encodings to results."""

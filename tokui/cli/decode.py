@@ -1,0 +1,38 @@
+import os
+
+import click
+
+from tokui.analysis.ids import parse_ids
+from tokui.cli.inputs import charset_option, gather
+from tokui.cli.options import Choice, json_option, with_encoding
+from tokui.cli.output import write, write_json
+
+
+# Unknown options are let through, so that a -100 label is reported as an id and not as a flag.
+@click.command("decode", context_settings={"ignore_unknown_options": True})
+@click.argument("words", metavar="[ID]...", nargs=-1)
+@click.option("-t", "--text", "texts", multiple=True, help="The ids, as one text.")
+@charset_option
+@with_encoding
+@json_option
+def command(
+    words: tuple[str, ...],
+    texts: tuple[str, ...],
+    charset: str | None,
+    choice: Choice,
+    as_json: bool,
+) -> None:
+    """Print the text of ids, with nothing added.
+
+    Ids are read as people paste them, from the arguments, a file or a pipe: [1, 2], 1 2 or
+    tensor([[1, 2]]).
+    """
+    is_file = len(words) == 1 and not words[0].isdecimal() and os.path.lexists(words[0])
+    paths = words if is_file or words == ("-",) else ()
+    sources = gather(paths, texts if paths else (*words, *texts), charset)
+    ids = parse_ids(" ".join(source.read() for source in sources))
+    encoding = choice.load()
+    if as_json:
+        write_json({"encoding": encoding.name, "ids": ids, "text": encoding.decode(ids)})
+    else:
+        write(encoding.decode_bytes(ids))

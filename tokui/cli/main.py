@@ -1,0 +1,78 @@
+"""The `tokui` command: finds the subcommand, and turns errors into exit codes."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+
+from tokui.cli.lazy import LazyGroup
+from tokui.cli.output import note
+from tokui.errors import TokuiError, reason
+
+_COMMANDS = (
+    *("app", "count", "encode", "decode", "inspect", "compare", "chat", "diff", "lint"),
+    *("truncate", "split", "explain", "train", "vocab", "completion"),
+)
+_INTERRUPTED = 130
+
+
+@click.group("tokui", cls=LazyGroup, modules={name: name for name in _COMMANDS})
+@click.version_option(package_name="tokui")
+def root() -> None:
+    """See how a text splits into tokens, under any model's tokenizer.
+
+    With no command, `tokui [FILE]` opens the app: `tokui app --help` lists its options.
+    """
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command line, and return its exit code."""
+    try:
+        code = root.main(_command_first(list(arguments)), "tokui", standalone_mode=False)
+        sys.stdout.flush()
+        return code if isinstance(code, int) else 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return error.exit_code
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        hint = f" See `{context.command_path} --help`." if context else ""
+        note(error.format_message() + hint)
+        return 2
+    except TokuiError as error:
+        note(str(error))
+        return error.exit_code
+    except click.Abort:
+        return _INTERRUPTED
+    except (OSError, SystemExit) as error:
+        cause = error.__context__ if isinstance(error, SystemExit) else error
+        if not isinstance(cause, OSError):
+            raise
+        # Standard output is gone or full, and Python would fail again flushing it at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if isinstance(cause, BrokenPipeError):
+            return 0
+        note(f"{cause.filename or 'output'}: {reason(cause)}")
+        return 2
+
+
+def _command_first(arguments: list[str]) -> list[str]:
+    """Options may stand before the command's name, and with no name the command is the app."""
+    if arguments[:1] and arguments[0] in (*_COMMANDS, "-h", "--help", "--version"):
+        return arguments
+    from tokui.cli.app import command
+
+    options = [p for p in command.params if isinstance(p, click.Option) and not p.is_flag]
+    take_values = {name for option in options for name in option.opts}
+    index = 0
+    while index < len(arguments) and arguments[index].startswith("-") and arguments[index] != "--":
+        index += 2 if arguments[index] in take_values else 1
+    if index >= len(arguments) or arguments[index] not in _COMMANDS:
+        return ["app", *arguments]
+    stop = index + (2 if arguments[index] == "vocab" else 1)
+    return [*arguments[index:stop], *arguments[:index], *arguments[stop:]]

@@ -1,0 +1,110 @@
+"""Results to standard output, always as UTF-8; messages and progress to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Protocol
+
+from tokui.errors import InputError
+from tokui.settings import Settings
+
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
+    from rich.progress import Progress, TaskID
+
+    from tokui.render.palette import Palette
+
+_PIPE_WIDTH = 200
+# What JSON allows unescaped, and a terminal or a reader of lines would act on.
+_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Report(Protocol):
+    def __call__(self, what: str, done: int, total: int | None, /) -> None: ...
+
+
+def write(text: str | bytes) -> None:
+    """A result with nothing added: exact to a pipe or a file, and harmless to a terminal."""
+    if sys.stdout.isatty():
+        from tokui.text.standins import harmless
+
+        text = harmless(text if isinstance(text, str) else text.decode("utf-8", "surrogateescape"))
+    sys.stdout.buffer.write(text.encode("utf-8", _errors(text)) if isinstance(text, str) else text)
+    sys.stdout.buffer.flush()
+
+
+def write_json(value: object) -> None:
+    line = json.dumps(value, ensure_ascii=False)
+    write(_UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n")
+
+
+def note(message: str) -> None:
+    """One line for the user on standard error."""
+    from tokui.text.standins import visible
+
+    print(f"tokui: {visible(message)}", file=sys.stderr)
+
+
+def palette(settings: Settings) -> "Palette":
+    from tokui.render.palette import Palette
+    from tokui.render.themes import load_theme, shipped_theme
+
+    try:
+        theme = load_theme(settings.theme, settings)
+    except InputError as error:
+        note(str(error))
+        theme = shipped_theme("dark")
+    console = _console()
+    return Palette.for_terminal(theme, colour=bool(console.color_system) and not console.no_color)
+
+
+def show(*renderables: "RenderableType") -> None:
+    console = _console()
+    with console.capture() as capture:
+        for renderable in renderables:
+            console.print(renderable)
+    lines = re.sub(r" +$", "", capture.get(), flags=re.MULTILINE)
+    sys.stdout.buffer.write(lines.encode("utf-8", "replace"))
+    sys.stdout.buffer.flush()
+
+
+@contextmanager
+def progress() -> Iterator[Report]:
+    """A progress bar on a terminal's standard error. It appears at the first report."""
+    with ExitStack() as stack:
+        bars: list[tuple[Progress, TaskID]] = []
+
+        def report(what: str, done: int, total: int | None) -> None:
+            if not sys.stderr.isatty():
+                return
+            from rich.console import Console
+            from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+            from tokui.text.standins import visible
+
+            if not bars:
+                label = TextColumn("{task.description}", markup=False)
+                columns = BarColumn(), TaskProgressColumn(), label
+                bar = Progress(
+                    *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+                )
+                bars.append((stack.enter_context(bar), bar.add_task("", total=None)))
+            bar, task = bars[0]
+            bar.update(task, description=visible(what), completed=done, total=total)
+
+        yield report
+
+
+def _console() -> "Console":
+    from rich.console import Console
+
+    width = None if sys.stdout.isatty() else _PIPE_WIDTH
+    return Console(markup=False, emoji=False, highlight=False, width=width)
+
+
+def _errors(text: str) -> str:
+    """A byte of `-t` that was not UTF-8 goes back out as that byte; other surrogates as escapes."""
+    other = not text.isascii() and re.search("[\ud800-\udc7f\udd00-\udfff]", text)
+    return "backslashreplace" if other else "surrogateescape"

@@ -1,0 +1,1 @@
+"""The incremental index: totals and tokens that follow edits. No UI."""

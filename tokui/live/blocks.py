@@ -1,0 +1,66 @@
+"""Blocks: stretches of text between safe cuts, and what is known of their tokens."""
+
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tokui.encodings.base import Encoding
+from tokui.encodings.tokens import Tally, Tokens
+from tokui.errors import InputError
+from tokui.text.utf8 import utf8
+
+# A block's weights: these three, then the fields of a Tally.
+CHARACTERS, PENDING, FAILED, TOKENS = range(4)
+AT_ONCE = 3000  # the most characters between two cuts that a keystroke waits for
+
+
+class Detail(NamedTuple):
+    """A block's tokens and its split characters, in bytes from its start."""
+
+    tokens: Tokens
+    split: Sequence[int]
+
+    @classmethod
+    def of(cls, encoding: Encoding, text: str, before: str) -> "Detail":
+        tokens = encoding.tokenize_part(text, before)
+        split = () if text.isascii() else sorted(tokens.split_characters(utf8(text)))
+        return cls(tokens, array("I", split))
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """Most blocks keep only counts: ids are cheaper to work out again than to hold."""
+
+    weights: tuple[int, ...]
+    detail: Detail | None = None
+    error: str | None = None
+
+    @property
+    def length(self) -> int:
+        return self.weights[CHARACTERS]
+
+    @property
+    def known(self) -> bool:
+        return not (self.weights[PENDING] or self.weights[FAILED])
+
+    @classmethod
+    def pending(cls, length: int) -> "Block":
+        return cls((length, length, 0, *Tally()))
+
+    @classmethod
+    def measure(cls, encoding: Encoding, text: str, before: str) -> "Block":
+        try:
+            if len(text) <= AT_ONCE:
+                return cls((len(text), 0, 0, *encoding.tally_part(text, before)))
+            detail = Detail.of(encoding, text, before)
+        except InputError as error:
+            return cls((len(text), 0, 1, *Tally()), error=str(error))
+        return cls((len(text), 0, 0, *encoding.tally_tokens(text, detail.tokens)), detail)
+
+
+def overlapping(tokens: Tokens, start: int, end: int | None) -> slice:
+    """Which tokens touch a range of bytes. One with an empty span goes with what follows it."""
+    first = min(bisect_right(tokens.ends, start), bisect_left(tokens.starts, start))
+    return slice(first, len(tokens) if end is None else bisect_left(tokens.starts, end))

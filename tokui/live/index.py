@@ -1,0 +1,261 @@
+"""One encoding's tokens of a buffer, kept exact at the cost of what each edit changed."""
+
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from tokui.encodings.base import Encoding
+from tokui.encodings.tokens import Tally, TokenKind, Tokens
+from tokui.live.blocks import (
+    AT_ONCE,
+    CHARACTERS,
+    FAILED,
+    PENDING,
+    TOKENS,
+    Block,
+    Detail,
+    overlapping,
+)
+from tokui.text.buffer import Buffer, Change
+from tokui.text.ledger import Ledger
+from tokui.text.utf8 import size
+
+_NEAR_EDIT = 256  # characters in a block that is likely to be edited again
+_BULK = 1024
+_JOB = 1 << 15
+_DETAILS_KEPT = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """Work for another thread. It holds a snapshot, and never touches the index."""
+
+    index: "LiveIndex"
+    block: Block
+    pieces: list[str]
+    before: str
+
+    def run(self) -> list[Block]:
+        encoding = self.index.encoding
+        blocks, done = [], 0
+        for text, before in encoding.cuts.parts(self.pieces, _BULK, self.before):
+            blocks.append(Block.measure(encoding, text, before))
+            done += len(text)
+            if _JOB <= done < self.block.length:
+                return [*blocks, Block.pending(self.block.length - done)]
+        return blocks
+
+
+class LiveIndex:
+    """Positions count characters; the spans of tokens count bytes from the text's start.
+
+    An answer that depends on a block which is still pending is None, never a guess.
+    """
+
+    def __init__(self, buffer: Buffer, encoding: Encoding) -> None:
+        self.buffer = buffer
+        self.encoding = encoding
+        self._blocks = Ledger([Block.pending(len(buffer))])
+        self._detailed: deque[Block] = deque()
+        self.settle(0, min(len(buffer), AT_ONCE))
+
+    @property
+    def total(self) -> Tally | None:
+        if self._blocks.total(PENDING) or self._blocks.total(FAILED):
+            return None
+        return self._sum(0, len(self._blocks)).plus(Tally(self.encoding.frame_size))
+
+    @property
+    def progress(self) -> float:
+        return 1 - self._blocks.total(PENDING) / max(len(self.buffer), 1)
+
+    @property
+    def error(self) -> str | None:
+        """Why the library could not encode some of the text."""
+        failed = self._blocks.total(FAILED)
+        return self._blocks[self._blocks.find(FAILED, 0)].error if failed else None
+
+    def apply(self, change: Change) -> None:
+        """Follow an edit. It can undo a cut that it touches, so both neighbours are taken in."""
+        first = self._blocks.find(CHARACTERS, max(change.start - 1, 0))
+        stop = self._blocks.find(CHARACTERS, change.old_end) + 1
+        start, end = self._start(first), self._start(stop) + change.growth
+        self._blocks.splice(first, stop, [Block.pending(end - start)])
+        if len(change.inserted) <= AT_ONCE:
+            self.settle(*((start, end) if end - start <= 2 * AT_ONCE else (change.start,) * 2))
+
+    def settle(self, start: int, end: int) -> None:
+        """Encode what is pending in a short range now, as far as cuts lie near enough."""
+        if not self._blocks.total(PENDING):
+            return
+        for number in reversed(self._numbers(start, end)):
+            if self._blocks[number].weights[PENDING]:
+                self._carve(number, start, end)
+
+    def next_job(self) -> Job | None:
+        if not self._blocks.total(PENDING):
+            return None
+        number = self._blocks.find(PENDING, 0)
+        start, end = self._start(number), self._start(number + 1)
+        return Job(
+            self, self._blocks[number], self.buffer.snapshot(start, end), self._before(start)
+        )
+
+    def finish(self, job: Job, blocks: list[Block]) -> None:
+        """Take a job's result, unless its block has been edited or carved since."""
+        passed = 0
+        while passed < self._blocks.total(PENDING):
+            number = self._blocks.find(PENDING, passed)
+            if self._blocks[number] is job.block:
+                self._blocks.splice(number, number + 1, blocks)
+                return
+            passed += self._blocks[number].length
+
+    def tokens(self, start: int, end: int) -> Tokens | None:
+        """The tokens that touch a short range, without BOS and EOS."""
+        self.settle(start, end)
+        numbers = self._numbers(start, end)
+        if not all(self._blocks[number].known for number in numbers):
+            return None
+        ids: list[int] = []
+        starts: list[int] = []
+        ends: list[int] = []
+        for number in numbers if start < end else ():
+            offset, tokens = (
+                self.buffer.byte_offset(self._start(number)),
+                self._detail(number).tokens,
+            )
+            within = overlapping(tokens, *self._bytes_within(number, start, end))
+            ids += tokens.ids[within]
+            starts += map(offset.__add__, tokens.starts[within])
+            ends += map(offset.__add__, tokens.ends[within])
+        return Tokens(ids, starts, ends)
+
+    def tally(self, start: int, end: int) -> Tally | None:
+        """The counts of the tokens that touch a range of any length."""
+        for edge in (start, end):
+            self.settle(edge - 1, edge + 1)
+        numbers = self._numbers(start, end)
+        if not self._all_known(numbers.start, numbers.stop):
+            return None
+        total = self._sum(numbers.start + 1, max(numbers.stop - 1, numbers.start + 1))
+        for number in {numbers[0], numbers[-1]}:
+            total = total.plus(self._tally_within(number, start, end))
+        return total
+
+    def tokens_before(self, position: int) -> int | None:
+        """How many tokens, BOS included, lie wholly before a position."""
+        number = self._blocks.find(CHARACTERS, position)
+        if not self._all_known(0, number + 1):
+            return None
+        byte, _ = self._bytes_within(number, position, position)
+        within: int = overlapping(self._detail(number).tokens, byte, None).start
+        return len(self.encoding.frame[0]) + self._blocks.before(number, TOKENS) + within
+
+    def position_after(self, count: int) -> int | None:
+        """Where the first `count` tokens, BOS and EOS included, run out. None if they do not."""
+        count = max(count - self.encoding.frame_size, 0)
+        number = self._blocks.find(TOKENS, count)
+        if count >= self._blocks.total(TOKENS) or not self._all_known(0, number + 1):
+            return None
+        start, within = self._start(number), count - self._blocks.before(number, TOKENS)
+        byte = self._detail(number).tokens.starts[within]
+        return self.buffer.position_of_byte(self.buffer.byte_offset(start) + byte)
+
+    def ids_later(self, start: int, end: int) -> Callable[[], list[int]]:
+        """A call, safe in any thread, for the ids that touch a range as the text is now."""
+        numbers = self._numbers(start, end)
+        opening = self._start(numbers.start)
+        pieces = self.buffer.snapshot(opening, self._start(numbers.stop))
+        encoding, before = self.encoding, self._before(opening)
+        first, last = (
+            self.buffer.byte_offset(edge) - self.buffer.byte_offset(opening)
+            for edge in (start, end)
+        )
+
+        def ids() -> Iterator[int]:
+            offset = 0
+            for text, context in encoding.cuts.parts(pieces, _JOB, before):
+                if first <= offset and offset + size(text) <= last:
+                    yield from encoding.encode_part(text, context)
+                elif offset < last and first < offset + size(text):
+                    tokens = encoding.tokenize_part(text, context)
+                    yield from tokens.ids[overlapping(tokens, first - offset, last - offset)]
+                offset += size(text)
+
+        return lambda: list(ids())
+
+    def _carve(self, number: int, start: int, end: int) -> None:
+        """Split a pending block at the cuts around a range, and measure the short parts."""
+        opening, closing = self._start(number), self._start(number + 1)
+        low, high = max(opening, start - AT_ONCE), min(closing, end + AT_ONCE)
+        window = self.buffer.slice(low, high)
+        edges = [opening]
+        wanted = max(start - low - _NEAR_EDIT, 1) if low > opening else _NEAR_EDIT
+        while low + wanted < high and (edges[-1] <= end or closing - edges[-1] <= AT_ONCE):
+            if (cut := next(self.encoding.cuts.find(window, wanted), None)) is None:
+                break
+            edges.append(low + cut)
+            wanted = cut + _NEAR_EDIT
+        if low > opening and (len(edges) == 1 or edges[1] > start):
+            behind = list(self.encoding.cuts.find(window[: max(start - low + 1, 0)]))
+            edges[1:1] = [low + cut for cut in behind[-1:]]
+        blocks = [
+            Block.measure(self.encoding, self.buffer.slice(a, b), self._before(a))
+            if b - a <= AT_ONCE
+            else Block.pending(b - a)
+            for a, b in zip(edges, [*edges[1:], closing], strict=True)
+        ]
+        if len(blocks) > 1 or not blocks[0].weights[PENDING]:  # else its job stays good
+            self._blocks.splice(number, number + 1, blocks)
+
+    def _detail(self, number: int) -> Detail:
+        block = self._blocks[number]
+        if block.detail is None:
+            start = self._start(number)
+            text = self.buffer.slice(start, start + block.length)
+            block.detail = Detail.of(self.encoding, text, self._before(start))
+            self._detailed.append(block)
+            if len(self._detailed) > _DETAILS_KEPT:
+                self._detailed.popleft().detail = None
+        return block.detail
+
+    def _tally_within(self, number: int, start: int, end: int) -> Tally:
+        if start <= self._start(number) and self._start(number + 1) <= end:
+            return self._sum(number, number + 1)
+        (tokens, split), (first, last) = (
+            self._detail(number),
+            self._bytes_within(number, start, end),
+        )
+        ids = tokens.ids[overlapping(tokens, first, last)]
+        splits = (len(split) if last is None else bisect_left(split, last)) - bisect_left(
+            split, first
+        )
+        if not self._sum(number, number + 1).unknown:
+            return Tally(len(ids), splits)
+        return Tally(len(ids), splits, [*map(self.encoding.kind, ids)].count(TokenKind.UNKNOWN))
+
+    def _bytes_within(self, number: int, start: int, end: int) -> tuple[int, int | None]:
+        """A range in bytes from a block's start. None stands for the block's end."""
+        offset = self.buffer.byte_offset(self._start(number))
+        last = None if end >= self._start(number + 1) else self.buffer.byte_offset(end) - offset
+        return self.buffer.byte_offset(start) - offset, last
+
+    def _numbers(self, start: int, end: int) -> range:
+        first = self._blocks.find(CHARACTERS, max(start, 0))
+        return range(first, self._blocks.find(CHARACTERS, max(end - 1, start, 0)) + 1)
+
+    def _all_known(self, first: int, stop: int) -> bool:
+        before = self._blocks.before
+        return all(before(first, measure) == before(stop, measure) for measure in (PENDING, FAILED))
+
+    def _sum(self, first: int, stop: int) -> Tally:
+        before, measures = self._blocks.before, range(TOKENS, TOKENS + len(Tally._fields))
+        return Tally(*(before(stop, measure) - before(first, measure) for measure in measures))
+
+    def _start(self, number: int) -> int:
+        return self._blocks.before(number, CHARACTERS)
+
+    def _before(self, position: int) -> str:
+        return self.buffer.slice(position - 1, position)

@@ -1,0 +1,1 @@
+"""Results as styled text, for the commands and the app alike."""

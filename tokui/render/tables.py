@@ -1,0 +1,67 @@
+"""The one look of tables, bars and figures, and tables as CSV and Markdown."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+from rich.table import Table
+from rich.text import Text
+
+from tokui.render.palette import Palette
+from tokui.text.standins import harmless, visible
+
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def table(palette: Palette, *headers: str) -> Table:
+    """A table with no rules. A header that starts with `>` is of a column aligned right.
+
+    Cells must be `Text`: a `str` would be read as markup.
+    """
+    grid = Table(box=None, pad_edge=False, header_style=palette.muted, show_header=any(headers))
+    for header in headers:
+        right = header.startswith(">")
+        grid.add_column(
+            Text(visible(header.removeprefix(">"))),
+            justify="right" if right else "left",
+            overflow="fold",
+            no_wrap=right,
+        )
+    return grid
+
+
+def bar(share: float, width: int) -> str:
+    """A bar `width` cells wide, filled to the eighth of a cell. Anything above zero shows."""
+    eighths = max(round(min(share, 1) * width * 8), share > 0)
+    return ("█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip()).ljust(width)
+
+
+def figure(count: int, exact: bool = True) -> str:
+    return f"{count:,}" if exact else f"~{count:,}"
+
+
+def counted(count: int, noun: str, exact: bool = True) -> str:
+    return f"{figure(count, exact)} {noun}{'' if count == 1 else 's'}"
+
+
+def to_csv(rows: Iterable[Sequence[object]]) -> str:
+    """CSV in which no text is a formula: one that could be gets an apostrophe in front."""
+    out = io.StringIO()
+    csv.writer(out).writerows(map(_inert, row) for row in rows)
+    return out.getvalue()
+
+
+def to_markdown(rows: Iterable[Sequence[object]]) -> str:
+    """A Markdown table whose first row is the header."""
+    lines = [[_MARKDOWN.sub(r"\\\g<0>", visible(str(cell))) for cell in row] for row in rows]
+    lines.insert(1, ["---"] * len(lines[0]))
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
+
+
+def _inert(cell: object) -> object:
+    if not isinstance(cell, str):
+        return cell
+    return ("'" if _FORMULA.match(cell) else "") + harmless(cell)

@@ -1,0 +1,69 @@
+"""Theme files: ours and the user's, in one format."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from tokui.errors import InputError
+from tokui.settings import Settings, did_you_mean, read_toml
+
+_COLOUR = re.compile(
+    r"#[0-9a-fA-F]{6}|default|(bright_)?(black|red|green|yellow|blue|magenta|cyan|white)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Theme:
+    name: str
+    dark: bool
+    tokens: tuple[str, ...]
+    colours: Mapping[str, str]
+
+
+def theme_files(settings: Settings) -> dict[str, Path]:
+    """Every theme by name. A user's file takes the place of ours with the same name."""
+    folders = (_shipped(), settings.config_dir / "themes")
+    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
+
+
+def shipped_theme(name: str) -> Theme:
+    return _theme(name, read_toml(_shipped() / f"{name}.toml"))
+
+
+def load_theme(name: str, settings: Settings) -> Theme:
+    """A theme, with what it leaves out taken from `dark` or `light`."""
+    files = theme_files(settings)
+    if name not in files:
+        raise InputError(f"theme: there is no {name}{did_you_mean(name, files)}")
+    table = read_toml(files[name])
+    base = read_toml(_shipped() / ("light.toml" if table.get("dark") is False else "dark.toml"))
+    for key, value in table.items():
+        if key not in base:
+            raise InputError(f"{files[name]}: {key}: no such key{did_you_mean(key, base)}")
+        if wanted := _unmet(value, base[key]):
+            raise InputError(f"{files[name]}: {key}: expected {wanted}, not {value!r}")
+    return _theme(name, base | table)
+
+
+def _unmet(value: object, example: object) -> str | None:
+    """What a value should have been, going by our own theme's."""
+    if isinstance(example, bool):
+        return None if isinstance(value, bool) else "true or false"
+    if isinstance(example, list):
+        good = isinstance(value, list) and len(value) > 1 and not any(_unmet(v, "") for v in value)
+        return None if good else "a list of two colours or more"
+    good = isinstance(value, str) and bool(_COLOUR.fullmatch(value))
+    return None if good else 'a colour such as "#1f222c" or "bright_blue"'
+
+
+def _theme(name: str, table: dict[str, Any]) -> Theme:
+    return Theme(name, table.pop("dark"), tuple(table.pop("tokens")), table)
+
+
+def _shipped() -> Path:
+    spec = find_spec("tokui_themes")
+    assert spec is not None and spec.submodule_search_locations, "tokui is not installed whole"
+    return Path(next(iter(spec.submodule_search_locations)))

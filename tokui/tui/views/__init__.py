@@ -1,0 +1,1 @@
+"""What stands beside the editor, one file per view."""
