@@ -1,0 +1,49 @@
+"""Money, and the gauge of a context window."""
+
+import math
+
+from rich.text import Text
+
+from tokui.render.palette import Palette
+
+_NEARLY_FULL = 0.9
+
+
+def money(dollars: float | None, exact: bool = True) -> str:
+    """Dollars and cents, or two significant digits where cents would hide the amount."""
+    if dollars is None:
+        return "unknown"
+    if dollars == 0:
+        return "$0"
+    places = max(2, 1 - math.floor(math.log10(float(f"{dollars:.2g}"))))
+    return f"{'' if exact else '~'}${dollars:,.{places}f}"
+
+
+def share(tokens: int, limit: int) -> str:
+    """How full a limit is. Only the empty text reads 0%, and only a full one 100%."""
+    if tokens > limit:
+        return f"{tokens - limit:,} over"
+    percent = 100 * tokens // limit if tokens else 0
+    return "<1%" if tokens and not percent else f"{percent}%"
+
+
+def gauge(tokens: int, limit: int, palette: Palette, width: int = 8) -> Text:
+    """`━━━───── 38% of 128k`, or `━━━━━━━━ 1,204 over 128k`."""
+    over = tokens > limit
+    style = palette.good if tokens < limit * _NEARLY_FULL else palette.warning
+    filled = width if tokens >= limit else min(math.ceil(width * tokens / limit), width - 1)
+    words = f"{share(tokens, limit)} {'' if over else 'of '}{_short(limit)}"
+    return Text.assemble(
+        ("━" * filled, palette.error if over else style),
+        ("─" * (width - filled), palette.rule),
+        " " if width else "",
+        (words, palette.error if over else palette.text),
+    )
+
+
+def _short(limit: int) -> str:
+    """A round limit in thousands or millions. Any other is written out, never rounded."""
+    for unit, suffix in ((1_000_000, "M"), (1000, "k")):
+        if limit and limit % unit == 0:
+            return f"{limit // unit:,}{suffix}"
+    return f"{limit:,}"
