@@ -1,5 +1,6 @@
 """What a number of tokens costs, and how many fit."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
@@ -76,6 +77,16 @@ def price_of(model: str | None, settings: Settings) -> Price | None:
         return price
     source = f"{settings.config_file.name} over {listed.source}"
     return replace(price, window=own.window or listed.window, source=source)
+
+
+def total_cost(costs: Iterable[float | None]) -> float | None:
+    """A sum, which is unknown if any part of it is."""
+    total = 0.0
+    for cost in costs:
+        if cost is None:
+            return None
+        total += cost
+    return total
 
 
 def _cost(tokens: int, rate: float | None, tiers: Tiers, prompt: int) -> float | None:

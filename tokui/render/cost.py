@@ -19,6 +19,11 @@ def money(dollars: float | None, exact: bool = True) -> str:
     return f"{'' if exact else '~'}${dollars:,.{places}f}"
 
 
+def rate(dollars: float | None) -> str:
+    """A listed price, with all its digits."""
+    return "unknown" if dollars is None else f"${dollars:g} per million tokens"
+
+
 def share(tokens: int, limit: int) -> str:
     """How full a limit is. Only the empty text reads 0%, and only a full one 100%."""
     if tokens > limit:

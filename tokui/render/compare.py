@@ -1,0 +1,140 @@
+"""The table of one text under several encodings, and the matrix of several texts."""
+
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+
+from rich.style import Style
+from rich.text import Text
+
+from tokui.analysis.compare import Row, Sample
+from tokui.render.columns import Column, column_rows, shortened, spare
+from tokui.render.cost import money, share
+from tokui.render.palette import Palette
+from tokui.render.tables import bar, counted, figure
+from tokui.text.standins import visible
+
+_BAR = range(8, 25)  # the widths worth drawing
+
+
+def compare_table(rows: Sequence[Row], palette: Palette, width: int) -> list[Text]:
+    """One-line rows of at most `width` cells, with the notes under them."""
+    if not rows:
+        return []
+
+    def column(header: str, cell: Callable[[Row], str], style: Style = palette.text) -> Column:
+        return Column(header, [Text(cell(row), style) for row in rows])
+
+    names = Column("encoding", [Text(_name(row, width // 2)) for row in rows], right=False)
+    columns = [
+        column("tokens", lambda row: figure(row.tokens, row.exact), palette.strong),
+        column("ratio", _ratio),
+        Column("", [_verdict(row, palette) for row in rows], right=False),
+    ]
+    if any(row.price for row in rows):
+        columns.append(column("input\ncost", _cost))
+    if any(row.limit is not None for row in rows):
+        columns.append(column("of its\nwindow", _fill))
+    columns += [
+        column("per 100\nchars", lambda row: _decimal(row.tokens_per_100_characters, row, 1)),
+        column("chars/\ntoken", lambda row: _decimal(row.characters_per_token, row)),
+        column("bytes/\ntoken", lambda row: _decimal(row.bytes_per_token, row)),
+        column("split\nchars", lambda row: figure(row.tally.split) if row.exact else "–"),
+        column("unknown\ntokens", lambda row: figure(row.tally.unknown) if row.exact else "–"),
+    ]
+    if (room := min(spare([names, *columns], width), _BAR[-1])) in _BAR:
+        most = max(row.tokens for row in rows) or 1
+        bars = [Text(bar(row.tokens / most, room), _style(row, palette)) for row in rows]
+        columns.insert(1, Column("", bars, right=False))
+    return [*column_rows(names, columns, palette, width), *_notes(rows, palette, width)]
+
+
+def compare_matrix(
+    samples: Sequence[Sample], totals: Sequence[Row], palette: Palette, width: int, limit: int = 200
+) -> list[Text]:
+    """Tokens of each sample under each encoding, then the totals."""
+    shown = samples[:limit]
+    footer: dict[str, Callable[[Row], str]] = {
+        "ratio": _ratio,
+        "per 100 chars": lambda row: _decimal(row.tokens_per_100_characters, row, 1),
+    }
+    if any(row.price for row in totals):
+        footer["input cost"] = _cost
+    more = [Text(f"… {len(samples) - limit:,} more", palette.muted)] * (len(samples) > limit)
+    columns = [
+        Column(
+            _name(total, width // 2 - 4) + "  ",
+            [
+                *(_marked(sample.rows[index], palette) for sample in shown),
+                *[Text()] * (len(more) + 1),
+                _marked(total, palette),
+                *(Text(cell(total) + "  ") for cell in footer.values()),
+            ],
+        )
+        for index, total in enumerate(totals)
+    ]
+    room = min(max(spare(columns, width), width // 3), 48)
+    labels = [Text(shortened(visible(sample.name[:200]), room)) for sample in shown]
+    labels += [*more, Text(), Text("total", palette.strong)]
+    labels += [Text(label, palette.muted) for label in footer]
+    key = "* fewest tokens" + (", ! loses text" if any(r.tally.lossy for r in totals) else "")
+    return [
+        *column_rows(Column("tokens in", labels, right=False), columns, palette, width),
+        *_notes(totals, palette, width, key),
+    ]
+
+
+def _name(row: Row, width: int) -> str:
+    return shortened(visible(row.label), width, keep_end=True)
+
+
+def _style(row: Row, palette: Palette) -> Style:
+    if row.tally.lossy:
+        return palette.warning
+    return palette.good if row.best else palette.muted
+
+
+def _verdict(row: Row, palette: Palette) -> Text:
+    word = "estimate" if not row.exact else "lossy" if row.tally.lossy else "best" * row.best
+    return Text(word, _style(row, palette))
+
+
+def _marked(row: Row, palette: Palette) -> Text:
+    mark = "!" if row.tally.lossy else "*" if row.best else " "
+    style = palette.text if mark == " " else _style(row, palette)
+    return Text(f"{figure(row.tokens, row.exact)} {mark}", style)
+
+
+def _decimal(value: float | None, row: Row, places: int = 2) -> str:
+    return "–" if value is None else f"{'' if row.exact else '~'}{value:,.{places}f}"
+
+
+def _ratio(row: Row) -> str:
+    return _decimal(row.ratio, row) + ("" if row.ratio is None else "×")
+
+
+def _cost(row: Row) -> str:
+    return money(row.cost, row.exact) if row.price else "–"
+
+
+def _fill(row: Row) -> str:
+    return "–" if row.limit is None else share(row.tokens, row.limit)
+
+
+def _notes(rows: Sequence[Row], palette: Palette, width: int, *first: str) -> list[Text]:
+    notes = [*first, *dict.fromkeys(_remarks(rows))]
+    lines = [line for note in notes for line in textwrap.wrap(visible(note), max(width, 1))]
+    return [Text(line, palette.muted) for line in ([""] if lines else []) + lines]
+
+
+def _remarks(rows: Sequence[Row]) -> Iterator[str]:
+    for row in rows:
+        if row.tally.lossy:
+            losses = {"unknown token": row.tally.unknown, "dropped byte": row.tally.lost}
+            said = " and ".join(counted(n, noun) for noun, n in losses.items() if n)
+            yield f"{row.label} loses text ({said}), so it is not ranked."
+        if not row.exact:
+            yield f"{row.label} is an estimate, so it is not ranked."
+    if uses := [f"{row.label} uses {row.encoding}" for row in rows if row.label != row.encoding]:
+        yield f"{', '.join(uses)}."
+    if sources := dict.fromkeys(row.price.source for row in rows if row.price):
+        yield f"Prices: {'; '.join(sources)}."
