@@ -9,12 +9,12 @@ from pathlib import Path
 
 def write_atomically(path: Path, chunks: Iterable[bytes], *, private: bool = False) -> None:
     """Replace the file that `path` leads to, keeping any symlink, its mode and its owner."""
-    target = Path(os.path.realpath(path))
-    old = target.stat() if target.exists() else None
+    old = path.stat() if path.exists() else None
     if old and not stat.S_ISREG(old.st_mode):  # a device or a pipe must not be replaced
-        with target.open("wb") as stream:
+        with path.open("wb") as stream:
             stream.writelines(chunks)
         return
+    target = Path(os.path.realpath(path))
     temporary = target.with_name(f".tokui-{os.urandom(8).hex()}.tmp")
     mode = 0o600 if private or old else 0o666
     try:
@@ -24,7 +24,7 @@ def write_atomically(path: Path, chunks: Iterable[bytes], *, private: bool = Fal
             os.fsync(file.fileno())
         if old and not private:
             if hasattr(os, "chown"):
-                with contextlib.suppress(PermissionError):
+                with contextlib.suppress(OSError):
                     os.chown(temporary, old.st_uid, old.st_gid)
             temporary.chmod(stat.S_IMODE(old.st_mode))
         temporary.replace(target)

@@ -97,10 +97,11 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A clause that offers the nearest known names, or nothing."""
     from rapidfuzz import fuzz, process
 
-    near = process.extract(
-        name, list(known), scorer=fuzz.ratio, processor=str.lower, limit=3, score_cutoff=60
-    )
-    return f" (did you mean {', '.join(match for match, _, _ in near)}?)" if near else ""
+    names = list(known)
+    begun = [other for other in names if len(name) > 1 and other.lower().startswith(name.lower())]
+    alike = process.extract(name, names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=60)
+    near = (begun or [match for match, _, _ in alike])[:3]
+    return f" (did you mean {', '.join(near)}?)" if near else ""
 
 
 def _folders() -> tuple[Path, Path]:
@@ -203,6 +204,8 @@ def _from_file(path: Path, problems: list[str]) -> dict[str, Any]:
         entries = values.get(name, {})
         return _checked(entries, dict.fromkeys(entries, reader), f"{path.name}: {name}.", problems)
 
+    if "vocab_dir" in values:
+        values["vocab_dir"] = path.parent / values["vocab_dir"]
     values["keys"] = section("keys", _expect("a key's name", lambda v: isinstance(v, str)))
     values["prices"] = {
         model: PriceOverride(

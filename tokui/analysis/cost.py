@@ -27,6 +27,11 @@ class Price:
     input_tiers: Tiers = ()
     output_tiers: Tiers = ()
 
+    @property
+    def listed(self) -> bool:
+        """False for a Hub repository that nobody sells, whose price is not worth a mention."""
+        return "/" not in self.model or self.input is not None or self.window is not None
+
     def input_cost(self, tokens: int) -> float | None:
         return _cost(tokens, self.input, self.input_tiers, tokens)
 

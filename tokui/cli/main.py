@@ -3,12 +3,16 @@
 import os
 import sys
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
 from tokui.cli.lazy import LazyGroup
 from tokui.cli.output import note
 from tokui.errors import TokuiError, reason
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 _COMMANDS = (
     *("app", "count", "encode", "decode", "inspect", "compare", "chat", "diff", "lint"),
@@ -17,7 +21,24 @@ _COMMANDS = (
 _INTERRUPTED = 130
 
 
-@click.group("tokui", cls=LazyGroup, modules={name: name for name in _COMMANDS})
+class _Root(LazyGroup):
+    """The app is the command when none is named, in completion too."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        completing_a_name = ctx.resilient_parsing and not args
+        return super().parse_args(ctx, args if completing_a_name else _command_first(args))
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem
+
+        from tokui.cli.app import command
+
+        found = super().shell_complete(ctx, incomplete)
+        found += command.shell_complete(click.Context(command, help_option_names=[]), incomplete)
+        return found or [CompletionItem(incomplete, type="file")]
+
+
+@click.group("tokui", cls=_Root, modules={name: name for name in _COMMANDS})
 @click.version_option(package_name="tokui")
 def root() -> None:
     """See how a text splits into tokens, under any model's tokenizer.
@@ -33,7 +54,7 @@ def main() -> None:
 def run(arguments: Sequence[str]) -> int:
     """Run a command line, and return its exit code."""
     try:
-        code = root.main(_command_first(list(arguments)), "tokui", standalone_mode=False)
+        code = root.main(list(arguments), "tokui", standalone_mode=False)
         sys.stdout.flush()
         return code if isinstance(code, int) else 0
     except click.exceptions.NoArgsIsHelpError as error:

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +12,9 @@ from tokui.encodings.base import Encoding
 from tokui.encodings.loader import load_encoding
 from tokui.errors import UnavailableError
 from tokui.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 Callback = Callable[..., Any]
 
@@ -63,11 +66,17 @@ def settings_for_command(offline: bool) -> Settings:
     return settings
 
 
-def complete_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+def complete_names(
+    context: click.Context, parameter: click.Parameter, typed: str
+) -> "list[CompletionItem]":
+    """The names that start as typed, or else files."""
+    from click.shell_completion import CompletionItem
+
     from tokui.encodings.names import catalogue
 
     names = ["auto", *(listing.name for listing in catalogue(load_settings()))]
-    return [name for name in names if name.startswith(typed)]
+    matches = [CompletionItem(name) for name in names if name.startswith(typed)]
+    return matches or [CompletionItem(typed, type="file")]
 
 
 def encoding_options(callback: Callback) -> Callback:
@@ -85,6 +94,17 @@ def encoding_options(callback: Callback) -> Callback:
         offline_option,
     ]
     return functools.reduce(lambda inner, option: option(inner), reversed(options), callback)
+
+
+def plan_options(callback: Callback) -> Callback:
+    """`calls` and `reserve`, for a command that prices a text."""
+    for name, least, help in (
+        ("--reserve", 0, "Tokens of the window kept for the output."),
+        ("--calls", 1, "Price this many calls."),
+    ):
+        numbers = click.IntRange(least, 10**9)
+        callback = click.option(name, type=numbers, default=least, metavar="N", help=help)(callback)
+    return callback
 
 
 def with_encoding(callback: Callback) -> Callback:

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Protocol
@@ -15,8 +16,10 @@ if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
     from tokui.render.palette import Palette
+    from tokui.render.themes import Theme
 
 _PIPE_WIDTH = 200
+_QUIET = 0.3  # seconds before a progress bar: on quick work it would flash, and slow the start
 # What JSON allows unescaped, and a terminal or a reader of lines would act on.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -47,17 +50,27 @@ def note(message: str) -> None:
     print(f"tokui: {visible(message)}", file=sys.stderr)
 
 
-def palette(settings: Settings) -> "Palette":
-    from tokui.render.palette import Palette
+def theme(settings: Settings) -> "Theme":
     from tokui.render.themes import load_theme, shipped_theme
 
     try:
-        theme = load_theme(settings.theme, settings)
+        return load_theme(settings.theme, settings)
     except InputError as error:
         note(str(error))
-        theme = shipped_theme("dark")
+        return shipped_theme("dark")
+
+
+def palette(settings: Settings) -> "Palette":
+    from tokui.render.palette import Palette
+
     console = _console()
-    return Palette.for_terminal(theme, colour=bool(console.color_system) and not console.no_color)
+    colour = bool(console.color_system) and not console.no_color
+    return Palette.for_terminal(theme(settings), colour=colour)
+
+
+def width() -> int:
+    """The cells that `show` has to fill."""
+    return _console().width
 
 
 def show(*renderables: "RenderableType") -> None:
@@ -72,12 +85,13 @@ def show(*renderables: "RenderableType") -> None:
 
 @contextmanager
 def progress() -> Iterator[Report]:
-    """A progress bar on a terminal's standard error. It appears at the first report."""
+    """A progress bar on a terminal's standard error. It appears once the work has taken a while."""
+    started = time.monotonic()
     with ExitStack() as stack:
         bars: list[tuple[Progress, TaskID]] = []
 
         def report(what: str, done: int, total: int | None) -> None:
-            if not sys.stderr.isatty():
+            if time.monotonic() - started < _QUIET or not sys.stderr.isatty():
                 return
             from rich.console import Console
             from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn

@@ -15,6 +15,7 @@ from tokui.errors import InputError
 from tokui.text.utf8 import size, utf8
 
 _PART = 1 << 15  # characters handed to a library at once: Hub ones take 100 times that in memory
+_LONGEST_PART = 32 << 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,10 +96,12 @@ class Encoding(ABC):
         return ids
 
     def count(self, text: str) -> int:
-        return self.count_stream([text])
+        return self.count_stream([text], longest=len(text))
 
-    def count_stream(self, pieces: Iterable[str]) -> int:
-        return self.frame_size + sum(self.count_part(*part) for part in self.parts(pieces))
+    def count_stream(self, pieces: Iterable[str], longest: int = _LONGEST_PART) -> int:
+        """Count a text of any size, holding at most `longest` characters of it."""
+        parts = self.cuts.parts(pieces, _PART, longest=longest)
+        return self.frame_size + sum(self.count_part(*part) for part in parts)
 
     def count_part(self, text: str, before: str = "") -> int:
         return len(self.encode_part(text, before))

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from tokui.errors import InputError
+
 # Only ranges on which the Unicode tables of Python and of the tokenizer libraries agree.
 _LETTER = "0-9A-Za-zÀ-ÖØ-öø-ɏΑ-Ρα-ωЀ-ҁא-תء-غف-يぁ-ゖァ-ヺ一-龥가-힣"
 _PUNCTUATION = r"!\"#$%&()*+,\-./:;<=>?@\[\\\]^`{}~、。「」『』《》！（），：；？"
@@ -51,7 +53,7 @@ class CutRule:
                 yield cut
 
     def parts(
-        self, pieces: Iterable[str], length: int, before: str = ""
+        self, pieces: Iterable[str], length: int, before: str = "", longest: int | None = None
     ) -> Iterator[tuple[str, str]]:
         """Regroup a stream of text at the first safe cut after each `length` characters.
 
@@ -70,5 +72,10 @@ class CutRule:
                 held, count, start, before = [], 0, cut, part[-1]
             held.append(window[start:])
             count += len(held[-1])
+            if longest is not None and count > longest:
+                raise InputError(
+                    f"over {longest:,} characters with no place where this encoding can safely "
+                    "be cut; count the text in smaller files"
+                )
         if held:
             yield "".join(held), before

@@ -21,7 +21,7 @@ def load_encoding(name: str, settings: Settings, progress: Progress | None = Non
         return _load_auto(settings, progress)
     target = resolve(name, settings)
     encoding = _load(name, target, settings, progress)
-    encoding.model = target.model
+    encoding.model = target.model or (name if name in settings.prices else None)
     return encoding
 
 
@@ -74,7 +74,7 @@ def _from_path(name: str, settings: Settings) -> Encoding:
     if path.is_dir():
         path /= TOKENIZER
     data = read_vocabulary(path)
-    if data[:256].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{") or path.suffix == ".json":
+    if data[:256].lstrip().startswith(b"{") or path.suffix == ".json":
         from tokui.encodings.hub import HubEncoding
 
         encoding = HubEncoding(name, data, str(path))

@@ -1,6 +1,9 @@
 """The known rank files: finding, fetching, rebuilding and importing them, always by checksum."""
 
+import codecs
 import contextlib
+import gzip
+import io
 import json
 import os
 import zlib
@@ -87,12 +90,13 @@ def read_vocabulary(path: Path) -> bytes:
         data = stream.read(min(os.fstat(stream.fileno()).st_size or MAX_DOWNLOAD, MAX_DOWNLOAD) + 1)
     if data.startswith(b"\x1f\x8b"):
         try:
-            data = zlib.decompressobj(wbits=31).decompress(data, MAX_DOWNLOAD + 1)
-        except zlib.error as error:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_DOWNLOAD + 1)
+        except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{path}: a corrupt gzip file") from error
     if len(data) > MAX_DOWNLOAD:
         raise InputError(f"{path}: over the limit of {MAX_DOWNLOAD >> 20} MiB for a vocabulary")
-    return data
+    # As git or an editor may have left it on Windows, which would change its checksum.
+    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
 
 
 def _places(file: str, settings: Settings) -> Iterator[Path]:

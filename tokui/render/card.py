@@ -20,7 +20,10 @@ def info_card(
     card = table(palette, "", "")
     card.columns[0].no_wrap = True
     card.add_row(Text("encoding", palette.muted), Text(visible(encoding.name), palette.heading))
-    for label, value in (*_facts(encoding, limit), *(_prices(price) if price else ())):
+    for label, value in (
+        *_facts(encoding, limit),
+        *(_prices(price) if price and price.listed else ()),
+    ):
         card.add_row(Text(label, palette.muted), Text(value))
     return card
 

@@ -7,12 +7,14 @@ from rich.style import Style
 from rich.text import Text
 
 from tokui.analysis.compare import Row, Sample
+from tokui.analysis.cost import Price
 from tokui.render.columns import Column, column_rows, shortened, spare
 from tokui.render.cost import money, share
 from tokui.render.palette import Palette
-from tokui.render.tables import bar, counted, figure
+from tokui.render.tables import bar, counted, figure, to_markdown
 from tokui.text.standins import visible
 
+Figures = dict[str, Callable[[Row], str]]  # each under its heading
 _BAR = range(8, 25)  # the widths worth drawing
 
 
@@ -21,26 +23,13 @@ def compare_table(rows: Sequence[Row], palette: Palette, width: int) -> list[Tex
     if not rows:
         return []
 
-    def column(header: str, cell: Callable[[Row], str], style: Style = palette.text) -> Column:
-        return Column(header, [Text(cell(row), style) for row in rows])
-
     names = Column("encoding", [Text(_name(row, width // 2)) for row in rows], right=False)
     columns = [
-        column("tokens", lambda row: figure(row.tokens, row.exact), palette.strong),
-        column("ratio", _ratio),
-        Column("", [_verdict(row, palette) for row in rows], right=False),
+        Column(header, [Text(cell(row), palette.text if index else palette.strong) for row in rows])
+        for index, (header, cell) in enumerate(_figures(rows).items())
     ]
-    if any(row.price for row in rows):
-        columns.append(column("input\ncost", _cost))
-    if any(row.limit is not None for row in rows):
-        columns.append(column("of its\nwindow", _fill))
-    columns += [
-        column("per 100\nchars", lambda row: _decimal(row.tokens_per_100_characters, row, 1)),
-        column("chars/\ntoken", lambda row: _decimal(row.characters_per_token, row)),
-        column("bytes/\ntoken", lambda row: _decimal(row.bytes_per_token, row)),
-        column("split\nchars", lambda row: figure(row.tally.split) if row.exact else "–"),
-        column("unknown\ntokens", lambda row: figure(row.tally.unknown) if row.exact else "–"),
-    ]
+    verdicts = [Text(_verdict(row), _style(row, palette)) for row in rows]
+    columns.insert(2, Column("", verdicts, right=False))
     if (room := min(spare([names, *columns], width), _BAR[-1])) in _BAR:
         most = max(row.tokens for row in rows) or 1
         bars = [Text(bar(row.tokens / most, room), _style(row, palette)) for row in rows]
@@ -53,12 +42,7 @@ def compare_matrix(
 ) -> list[Text]:
     """Tokens of each sample under each encoding, then the totals."""
     shown = samples[:limit]
-    footer: dict[str, Callable[[Row], str]] = {
-        "ratio": _ratio,
-        "per 100 chars": lambda row: _decimal(row.tokens_per_100_characters, row, 1),
-    }
-    if any(row.price for row in totals):
-        footer["input cost"] = _cost
+    footer = _footer(totals)
     more = [Text(f"… {len(samples) - limit:,} more", palette.muted)] * (len(samples) > limit)
     columns = [
         Column(
@@ -83,6 +67,51 @@ def compare_matrix(
     ]
 
 
+def markdown_table(rows: Sequence[Row]) -> str:
+    figures = _figures(rows)
+    header = ["encoding", *(header.replace("/\n", "/").replace("\n", " ") for header in figures)]
+    body = [[row.label, *(cell(row) for cell in figures.values()), _verdict(row)] for row in rows]
+    return to_markdown([[*header, "note"], *body])
+
+
+def markdown_matrix(samples: Sequence[Sample], totals: Sequence[Row]) -> str:
+    def cell(row: Row) -> str:
+        return _tokens(row) + ("" if row.exact and not row.tally.lossy else f" ({_verdict(row)})")
+
+    return to_markdown(
+        [
+            ["tokens in", *(row.label for row in totals)],
+            *([name, *map(cell, rows)] for name, rows in (*samples, Sample("total", [*totals]))),
+            *([label, *map(figure_of, totals)] for label, figure_of in _footer(totals).items()),
+        ]
+    )
+
+
+def _figures(rows: Sequence[Row]) -> Figures:
+    figures: Figures = {"tokens": _tokens, "ratio": _ratio}
+    if _priced(rows):
+        figures["input\ncost"] = _cost
+    if any(row.limit is not None for row in rows):
+        figures["of the\nlimit"] = _fill
+    return figures | {
+        "per 100\nchars": _density,
+        "chars/\ntoken": lambda row: _decimal(row.characters_per_token, row),
+        "bytes/\ntoken": lambda row: _decimal(row.bytes_per_token, row),
+        "split\nchars": lambda row: figure(row.tally.split) if row.exact else "–",
+        "unknown\ntokens": lambda row: figure(row.tally.unknown) if row.exact else "–",
+    }
+
+
+def _footer(totals: Sequence[Row]) -> Figures:
+    figures: Figures = {"ratio": _ratio, "per 100 chars": _density}
+    return figures | {"input cost": _cost} if _priced(totals) else figures
+
+
+def _priced(rows: Sequence[Row]) -> list[Price]:
+    """The prices worth a column."""
+    return [row.price for row in rows if row.price and row.price.listed]
+
+
 def _name(row: Row, width: int) -> str:
     return shortened(visible(row.label), width, keep_end=True)
 
@@ -93,15 +122,21 @@ def _style(row: Row, palette: Palette) -> Style:
     return palette.good if row.best else palette.muted
 
 
-def _verdict(row: Row, palette: Palette) -> Text:
-    word = "estimate" if not row.exact else "lossy" if row.tally.lossy else "best" * row.best
-    return Text(word, _style(row, palette))
+def _verdict(row: Row) -> str:
+    return "estimate" if not row.exact else "lossy" if row.tally.lossy else "best" * row.best
 
 
 def _marked(row: Row, palette: Palette) -> Text:
     mark = "!" if row.tally.lossy else "*" if row.best else " "
-    style = palette.text if mark == " " else _style(row, palette)
-    return Text(f"{figure(row.tokens, row.exact)} {mark}", style)
+    return Text(f"{_tokens(row)} {mark}", palette.text if mark == " " else _style(row, palette))
+
+
+def _tokens(row: Row) -> str:
+    return figure(row.tokens, row.exact)
+
+
+def _density(row: Row) -> str:
+    return _decimal(row.tokens_per_100_characters, row, 1)
 
 
 def _decimal(value: float | None, row: Row, places: int = 2) -> str:
@@ -117,7 +152,7 @@ def _cost(row: Row) -> str:
 
 
 def _fill(row: Row) -> str:
-    return "–" if row.limit is None else share(row.tokens, row.limit)
+    return "–" if row.limit is None else share(row.tokens, row.limit, row.exact)
 
 
 def _notes(rows: Sequence[Row], palette: Palette, width: int, *first: str) -> list[Text]:
@@ -136,5 +171,5 @@ def _remarks(rows: Sequence[Row]) -> Iterator[str]:
             yield f"{row.label} is an estimate, so it is not ranked."
     if uses := [f"{row.label} uses {row.encoding}" for row in rows if row.label != row.encoding]:
         yield f"{', '.join(uses)}."
-    if sources := dict.fromkeys(row.price.source for row in rows if row.price):
+    if sources := dict.fromkeys(price.source for price in _priced(rows)):
         yield f"Prices: {'; '.join(sources)}."

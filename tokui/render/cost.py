@@ -4,6 +4,7 @@ import math
 
 from rich.text import Text
 
+from tokui.analysis.cost import Plan, Price
 from tokui.render.palette import Palette
 
 _NEARLY_FULL = 0.9
@@ -21,29 +22,49 @@ def money(dollars: float | None, exact: bool = True) -> str:
 
 def rate(dollars: float | None) -> str:
     """A listed price, with all its digits."""
-    return "unknown" if dollars is None else f"${dollars:g} per million tokens"
+    if dollars is None:
+        return "unknown"
+    return f"${dollars:{'.2f' if round(dollars, 2) == dollars else 'g'}} per million tokens"
 
 
-def share(tokens: int, limit: int) -> str:
+def share(tokens: int, limit: int, exact: bool = True) -> str:
     """How full a limit is. Only the empty text reads 0%, and only a full one 100%."""
+    mark = "" if exact else "~"
     if tokens > limit:
-        return f"{tokens - limit:,} over"
+        return f"{mark}{tokens - limit:,} over"
     percent = 100 * tokens // limit if tokens else 0
-    return "<1%" if tokens and not percent else f"{percent}%"
+    return "<1%" if tokens and not percent else f"{mark}{percent}%"
 
 
-def gauge(tokens: int, limit: int, palette: Palette, width: int = 8) -> Text:
+def gauge(tokens: int, limit: int, palette: Palette, width: int = 8, exact: bool = True) -> Text:
     """`━━━───── 38% of 128k`, or `━━━━━━━━ 1,204 over 128k`."""
     over = tokens > limit
     style = palette.good if tokens < limit * _NEARLY_FULL else palette.warning
     filled = width if tokens >= limit else min(math.ceil(width * tokens / limit), width - 1)
-    words = f"{share(tokens, limit)} {'' if over else 'of '}{_short(limit)}"
+    words = f"{share(tokens, limit, exact)} {'' if over else 'of '}{_short(limit)}"
     return Text.assemble(
         ("━" * filled, palette.error if over else style),
         ("─" * (width - filled), palette.rule),
         " " if width else "",
         (words, palette.error if over else palette.text),
     )
+
+
+def bill(
+    price: Price, plan: Plan, tokens: int, cost: float | None, output: float | None, exact: bool
+) -> str:
+    """The cost and the fit as one sentence."""
+    calls = f" of {plan.calls:,} calls" if plan.calls > 1 else ""
+    said = ["price unknown" if cost is None else f"{money(cost, exact)} for the input{calls}"]
+    if plan.reserve and output is not None:
+        said.append(f"up to {money(output)} for the output")
+    if (limit := plan.limit(price)) is None:
+        said.append("window unknown")
+    else:
+        less = f" less {plan.reserve:,} reserved" if plan.reserve else ""
+        fill = share(tokens, limit, exact) + ("" if tokens > limit else " of")
+        said.append(f"{fill} the {_short(price.window or limit)} window{less}")
+    return f"{price.model}: {', '.join(said)} ({price.source})"
 
 
 def _short(limit: int) -> str:

@@ -9,13 +9,14 @@ import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Span, Text
 
+from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import TokenKind, Tokens
 from tokui.render.chips import DROPPED
 from tokui.render.columns import shortened
@@ -26,9 +27,15 @@ from tokui.text.utf8 import character_end, character_start, from_utf8, utf8
 
 _UNKNOWN = "✗"
 _SPACE = (("·", True),)
-LEGEND = (
-    f"│ boundary  ┊ inside a character  ‖ several tokens  {_UNKNOWN} unknown  {DROPPED} dropped"
-)
+_MEANINGS = {
+    "│": "boundary",
+    "┊": "inside a character",
+    "‖": "several tokens",
+    _UNKNOWN: "unknown",
+    DROPPED: "dropped",
+}
+LEGEND = "  ".join(f"{mark} {meaning}" for mark, meaning in _MEANINGS.items())
+_OPENING = 2000  # characters
 _LINE_END = re.compile(rb"\n(?![\r\n])")  # empty lines stay with the one before
 
 
@@ -78,6 +85,25 @@ def stacked_rows(
         if width < gutter + 12:  # narrower than the widest stand-in
             row.truncate(width, overflow="crop")
     return rows[1 : limit + 1]
+
+
+def stacked_opening(
+    encodings: Sequence[Encoding], text: str, palette: Palette, width: int, bands: int = 4
+) -> list[Text]:
+    """The start of a text, with a key to the marks that it shows. Estimates have no row."""
+    opening = text[:_OPENING]
+    lanes = [
+        Lane(encoding.name, encoding.tokenize_part(*part), encoding.kind)
+        for encoding in {e.name: e for e in encodings if e.exact}.values()
+        for part in islice(encoding.cuts.parts([text], _OPENING), 1)
+    ]
+    limit = bands * (len(lanes) + 1) - 1
+    rows = stacked_rows(utf8(opening), lanes, palette, width, limit + len(lanes) + 1)
+    drawn = "".join(row.plain for row in rows[:limit])
+    key = [f"{mark} {meaning}" for mark, meaning in _MEANINGS.items() if mark in drawn]
+    if len(rows) > limit or opening != text:
+        key.append("… the text goes on")
+    return [*rows[:limit], Text(), Text("  ".join(key), palette.muted)] if rows else []
 
 
 def _edges(tokens: Tokens) -> set[int]:

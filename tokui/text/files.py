@@ -6,7 +6,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import webencodings
 
@@ -16,7 +16,8 @@ from tokui.errors import InputError, reason
 MAX_BYTES = 32 << 20
 _READ = 1 << 18
 _SNIFF = 8192
-_BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_UTF32_BOMS = {codecs.BOM_UTF32_LE: "utf-32le", codecs.BOM_UTF32_BE: "utf-32be"}
+_BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, *_UTF32_BOMS)
 
 
 class BinaryFileError(InputError):
@@ -52,8 +53,17 @@ class Reader:
         self.bytes_read = 0
 
     def __iter__(self) -> Iterator[str]:
-        decoder = webencodings.IncrementalDecoder(_codec(self._charset or "utf-8"), "strict")
+        codec = _codec(self._charset or "utf-8")
         data = head = self._read()
+        # UTF-32's mark starts like UTF-16's, which is the one that webencodings would take it for.
+        wide = _UTF32_BOMS.get(head[:4])
+        decoder: Any = (
+            codecs.getincrementaldecoder("utf-32")()
+            if wide
+            else webencodings.IncrementalDecoder(codec, "strict")
+        )
+        if _is_legacy(codec) and not head.startswith(_BOMS) and head.count(0, 0, _SNIFF) > 1:
+            raise self._binary()  # such a charset can read almost any bytes
         while True:
             try:
                 text = decoder.decode(data, final=not data)
@@ -65,7 +75,7 @@ class Reader:
             if not data:
                 break
             data = self._read()
-        self.origin = Origin(charset=decoder.encoding.name, bom=head.startswith(_BOMS))
+        self.origin = Origin(charset=wide or decoder.encoding.name, bom=head.startswith(_BOMS))
 
     def _read(self) -> bytes:
         try:
@@ -140,16 +150,21 @@ def save_file(pieces: Iterable[str], origin: Origin, *, overwrite: bool = False)
         raise ChangedOnDiskError(f"{path} {'changed on disk' if origin.stamp else 'exists'}")
     try:
         if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & _WRITABLE):
-            raise InputError(f"{path} is read-only; save under another name")
+            raise PermissionError("it is read-only; save under another name")
         write_atomically(path, _encoded(pieces, origin))
         return replace(origin, stamp=_stamp(path.stat()))
     except OSError as error:
         raise InputError(f"{path} was not saved: {reason(error)}") from error
     except UnicodeEncodeError as error:
+        code = ord(error.object[error.start])
+        cure = "choose “Save as UTF-8” in the palette"
+        if 0xD800 <= code <= 0xDFFF:
+            cure = "it is half of a surrogate pair, so delete it"
         raise InputError(
-            f"{path} was not saved: {origin.charset} has no U+{ord(error.object[error.start]):04X};"
-            " choose “Save as UTF-8” in the palette"
+            f"{path} was not saved: {origin.charset} has no U+{code:04X}; {cure}"
         ) from error
+    except ValueError as error:
+        raise InputError(f"{path}: not a file name") from error
 
 
 _WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
@@ -173,6 +188,10 @@ def _codec(charset: str) -> webencodings.Encoding:
         return webencodings.Encoding(charset, codecs.lookup(charset))
     except (LookupError, ValueError):
         raise InputError(f"unknown charset {charset}; try windows-1252, shift_jis or gbk") from None
+
+
+def _is_legacy(codec: webencodings.Encoding) -> bool:
+    return not codec.codec_info.name.startswith("utf")
 
 
 def _looks_binary(head: str) -> bool:

@@ -1,0 +1,30 @@
+import click
+
+from tokui.cli.options import Choice, complete_names, offline_option, settings_for_command
+from tokui.cli.output import note, write
+from tokui.encodings.loader import AUTO
+from tokui.errors import TokuiError
+from tokui.text.standins import visible
+
+
+@click.command("fetch")
+@click.argument("names", metavar="[NAME]...", nargs=-1, shell_complete=complete_names)
+@click.option("-e", "--encoding", "-m", "--model", "more", multiple=True, hidden=True)
+@offline_option
+def command(names: tuple[str, ...], more: tuple[str, ...], offline: bool) -> int:
+    """Download vocabularies, to work offline later.
+
+    With no NAME, the pinned ones are fetched.
+    """
+    settings = settings_for_command(offline)
+    choice = Choice(settings, names + more, special=False, bos_eos=False)
+    code = 0
+    for name in choice.names or settings.pinned:
+        try:
+            encoding = choice.load(AUTO[0] if name == "auto" else name)
+        except TokuiError as error:
+            note(str(error))
+            code = max(code, error.exit_code)
+        else:
+            write(visible(f"{encoding.name} is here: {encoding.info.source}") + "\n")
+    return code
