@@ -1,0 +1,60 @@
+"""Weighing an edit: what the whole text's count would change by, from its neighbourhood alone."""
+
+from functools import lru_cache
+
+from tokui.encodings.base import Encoding
+
+_NEAR = 48  # characters that are always searched for a cut, and that stand in where there is none
+_REACHES = (12, _NEAR, 512, 1 << 14)
+_ALLOWANCE = 1 << 19
+
+
+class Scales:
+    """Between the safe cuts on either side of an edit, the difference is that of the whole.
+
+    Far cuts are dear, and a text may have thousands of edits with none between them. So all looking
+    beyond `_NEAR` is paid from one allowance, and a weight that had to do without is not exact.
+    """
+
+    def __init__(self, text: str, encoding: Encoding) -> None:
+        self._text, self._cuts = text, encoding.cuts
+        self._count = lru_cache(maxsize=4096)(encoding.count_part)
+        self._allowance = _ALLOWANCE + len(text)
+
+    def saving(self, start: int, end: int, replacement: str) -> tuple[int, bool]:
+        """The tokens that the edit saves, and whether that figure is exact."""
+        text = self._text
+        left, right = self._cut_before(start), self._cut_after(end)
+        exact = left is not None and right is not None
+        if left is None or right is None:
+            left, right, before = max(start - _NEAR, 0), end + _NEAR, ""
+        else:
+            before = text[max(left - 1, 0) : left]
+        head, tail = text[left:start], text[end:right]
+        self._allowance -= max(len(head) + len(tail) - 2 * _NEAR, 0)
+        old = self._count(text[left:right], before)
+        return old - self._count(head + replacement + tail, before), exact
+
+    def _cut_before(self, start: int) -> int | None:
+        for reach in self._reaches():
+            low = max(start - reach, 0)
+            cut = max(self._cuts.find(self._text[low:start]), default=0)
+            if cut or not low:
+                return low + cut
+        return self._give_up()
+
+    def _cut_after(self, end: int) -> int | None:
+        for reach in self._reaches():
+            window = self._text[end : end + reach]
+            if cut := next(self._cuts.find(window), 0):
+                return end + cut
+            if len(window) < reach:
+                return len(self._text)
+        return self._give_up()
+
+    def _reaches(self) -> tuple[int, ...]:
+        return _REACHES if self._allowance > 0 else _REACHES[:2]
+
+    def _give_up(self) -> int | None:
+        self._allowance -= _REACHES[-1]
+        return None
