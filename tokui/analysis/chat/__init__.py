@@ -1,0 +1,27 @@
+"""Chat requests: what the model reads, and what each part of it costs."""
+
+from tokui.analysis.chat.claude import claude_request, with_api_count
+from tokui.analysis.chat.counting import analyse, analyse_request, requested_encoding
+from tokui.analysis.chat.data import as_data
+from tokui.analysis.chat.report import Kind, Mark, Method, Options, Part, Report
+from tokui.analysis.chat.request import Request
+from tokui.analysis.chat.sandbox import TemplateError
+from tokui.analysis.chat.source import read_requests
+
+__all__ = [
+    "Kind",
+    "Mark",
+    "Method",
+    "Options",
+    "Part",
+    "Report",
+    "Request",
+    "TemplateError",
+    "analyse",
+    "analyse_request",
+    "as_data",
+    "claude_request",
+    "read_requests",
+    "requested_encoding",
+    "with_api_count",
+]
