@@ -83,7 +83,7 @@ def read_request(node: Node) -> Request:
         tuple(_tool(item) for items in lists for item in items),
         _string(body, "model"),
         *_choice(body.get("tool_choice") or body.get("function_call")),
-        next((n for key in _RESERVES if type(n := body.get(key)) is int and n >= 0), None),
+        next((_reserve(fields[key], key) for key in _RESERVES if key in fields), None),
         body,
         node.position,
     )
@@ -206,6 +206,12 @@ def _tool(node: Node) -> Tool:
         raise node.error('a tool needs a "name"')
     parameters = _object(inner, "parameters") or _object(inner, "input_schema")
     return Tool(name, node.position, _string(inner, "description") or "", parameters, written)
+
+
+def _reserve(node: Node, key: str) -> int | None:
+    if type(node.value) not in (int, float) or not node.value < 2**63 or node.value % 1:
+        raise node.error(f'"{key}" must be a whole number')
+    return int(node.value) if node.value >= 0 else None  # local servers take -1 for no limit
 
 
 def _choice(choice: Any) -> tuple[str | None, str | None]:

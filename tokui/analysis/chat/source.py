@@ -13,6 +13,8 @@ _OPENING = re.compile(
     rf"""(?:\[\s*)?\{{\s*(?:["'“]|(?:{_KEY})\s*:|\Z)|\[\s*(?:\[\s*[\[\]{{]|\Z)""",
 )
 _REQUEST_KEY = re.compile(rf"""[{{,]\s*["'“]?(?:{_KEY})["'”]?\s*:""")
+_MESSAGES = re.compile(r'"messages"\s*:\s*\[')
+_BURIED = "Something stands before the JSON, so all of it is counted as one user message."
 _FILLED = re.compile(r"[^ \t\r\n\ufeff]")
 
 
@@ -23,7 +25,7 @@ def read_requests(text: str, position: int | None = None) -> list[Request]:
     """
     start = value_start(text)
     if not _OPENING.match(text, start):
-        return [_plain(text)]
+        return [_plain(text, _BURIED) if _MESSAGES.search(text) else _plain(text)]
     if not _is_request_lines(text, start):
         return [_whole(text, start)]
     if position is not None:

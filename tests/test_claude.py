@@ -1,0 +1,146 @@
+"""Claude: the estimate, cache breakpoints, and the real SDK against a loopback server."""
+
+import json
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from tests.test_chat import ANTHROPIC, OPENAI, report
+from tests.vocabularies import encoding
+from tokui.analysis.chat import Mark
+
+MODEL = "claude-sonnet-4-5"
+CACHED = {"cache_control": {"type": "ephemeral"}}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        api = self.server
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        key = self.headers["X-Api-Key"] or self.headers["Authorization"].removeprefix("Bearer ")
+        api.seen.append((self.path, key, body))
+        if api.status is None:
+            api.released.wait()
+            return
+        data = json.dumps(api.reply).encode()
+        self.send_response(api.status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture(autouse=True)
+def api(home, monkeypatch):
+    """A stand-in for count_tokens, which is the only address that the SDK is given."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.seen, server.released = [], threading.Event()
+    server.status, server.reply = 200, {"input_tokens": 421}
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", f"http://127.0.0.1:{server.server_port}")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "test-key")
+    monkeypatch.setenv("ANTHROPIC_CONFIG_DIR", str(home / "anthropic"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.delenv("TOKUI_OFFLINE")
+    yield server
+    server.released.set()
+    server.shutdown()
+    server.server_close()
+
+
+def remote(tokui, request, *flags):
+    text = request if isinstance(request, str) else json.dumps(request)
+    return tokui("chat", "-m", MODEL, "--remote", *flags, "-t", text)
+
+
+def test_without_remote_it_is_an_estimate_and_nothing_is_sent(tokui, api):
+    out = tokui("chat", "-t", json.dumps(ANTHROPIC | {"model": MODEL})).out
+    assert out.startswith("~") and f"estimate · {MODEL}" in out
+    assert api.seen == []
+    assert all(mark is not Mark.SPECIAL for _, mark in report(ANTHROPIC, MODEL).reading)
+
+
+def test_the_request_is_sent_as_written_and_the_answer_is_labelled(tokui, api):
+    request = ANTHROPIC | {"thinking": {"type": "enabled", "budget_tokens": 1024}}
+    result = remote(tokui, request | {"max_tokens": 9, "metadata": {"user_id": "private"}})
+    assert api.seen == [("/v1/messages/count_tokens", "test-key", request | {"model": MODEL})]
+    assert f"will be sent to Anthropic's API at 127.0.0.1:{api.server_port}" in result.err
+    assert result.out.startswith(f"421 tokens · {MODEL} · Anthropic's API, framing included")
+
+
+def test_the_parts_add_up_to_the_answer(tokui):
+    result = remote(tokui, ANTHROPIC, "--json").json
+    assert (result["tokens"], result["exact"], result["method"]) == (421, True, "api")
+    assert sum(part["tokens"] for part in result["parts"]) == 421
+
+
+def test_plain_text_and_openais_shape_are_translated(tokui, api):
+    remote(tokui, "Hi \udcff")
+    remote(tokui, OPENAI)
+    plain, translated = (body for _, _, body in api.seen)
+    assert plain == {"model": MODEL, "messages": [{"role": "user", "content": "Hi \ufffd"}]}
+    assert (translated["system"], translated["tools"]) == (ANTHROPIC["system"], ANTHROPIC["tools"])
+    assert translated["messages"][1] == ANTHROPIC["messages"][1]
+    assert translated["messages"][2]["content"][0]["tool_use_id"] == "c1"
+
+
+@pytest.mark.parametrize(
+    ("status", "code", "words"),
+    [
+        (401, 3, "refused the key"),
+        (429, 3, "rate"),
+        (529, 3, "overloaded"),
+        (404, 3, "answered 404: its␛words"),
+        (400, 2, "refused the request (400): its␛words"),
+        (200, 3, "no count"),
+        (None, 3, "timed out after 0.2 s"),
+    ],
+)
+def test_a_failure_is_one_line_after_one_attempt(tokui, api, home, status, code, words):
+    if status is None:
+        (home / "config.toml").write_text("timeout = 0.2")
+    api.status, api.reply = status, {"type": "error", "error": {"message": "its\x1bwords"}}
+    result = remote(tokui, "Hi")
+    _, message = result.err.splitlines()
+    assert (result.code, result.out, words in message, len(api.seen)) == (code, "", True, 1)
+
+
+@pytest.mark.parametrize("lack", ["ANTHROPIC_API_KEY", "offline", "tokui[claude]"])
+def test_nothing_is_sent_or_announced_with_no_key_network_or_sdk(tokui, api, monkeypatch, lack):
+    if lack == "ANTHROPIC_API_KEY":
+        monkeypatch.delenv(lack)
+    elif lack == "offline":
+        monkeypatch.setenv("TOKUI_OFFLINE", "1")
+    else:
+        monkeypatch.setitem(sys.modules, "anthropic", None)
+    result = remote(tokui, "Hi")
+    (message,) = result.err.splitlines()
+    assert (result.code, lack in message, api.seen) == (3, True, [])
+
+
+def test_only_claude_is_asked_for(tokui, api):
+    result = tokui("chat", "-e", "bytes", "--remote", "-t", "Hi")
+    assert (result.code, "not a Claude model" in result.err, api.seen) == (2, True, [])
+
+
+def test_a_breakpoint_caches_tools_then_system_then_messages():
+    system = [{"type": "text", "text": "Fixed rules."} | CACHED, {"type": "text", "text": "Today"}]
+    request = ANTHROPIC | CACHED | {"system": system, "tools": [ANTHROPIC["tools"][0] | CACHED]}
+    counted = report(request, MODEL)
+    tool, fixed = counted.parts[0].tokens, encoding(MODEL).count("Fixed rules.")
+    content = counted.tokens - counted.parts[-1].tokens
+    assert counted.breakpoints == ((0, tool), (1, tool + fixed), (4, content))
+    assert "Fixed rules.\n[cache breakpoint]\nToday" in counted.prompt
+
+
+@pytest.mark.parametrize("number", [4, 5])
+def test_more_than_four_breakpoints_are_flagged(tokui, number):
+    messages = [{"role": "user", "content": [{"type": "text", "text": "Hi"} | CACHED]}] * number
+    out = tokui("chat", "-m", MODEL, "-t", json.dumps(messages)).out
+    assert out.count("Cache breakpoint") == number
+    assert ("at most 4" in out) == (number > 4)
