@@ -1,0 +1,28 @@
+"""A word's variants in space and case. To a tokenizer they are unrelated strings."""
+
+from dataclasses import dataclass
+
+from tokui.encodings.base import Encoding
+
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    text: str
+    ids: tuple[int, ...]
+
+
+def spellings(word: str) -> list[str]:
+    """As given, in lower case, capitalised and in upper case; each without and with a space."""
+    word = word.strip()
+    cases = dict.fromkeys((word, word.lower(), word.capitalize(), word.upper()))
+    return [space + case for case in cases if case for space in ("", " ")]
+
+
+def variant(encoding: Encoding, text: str) -> Variant:
+    """The ids in the middle of a text: at its start, some tokenizers add a space."""
+    before = next((c for c in "0.a" if 1 in encoding.cuts.find(c + text[:1])), "")
+    return Variant(text, tuple(encoding.encode_part(text, before)))
+
+
+def variants(encoding: Encoding, word: str) -> tuple[Variant, ...]:
+    return tuple(variant(encoding, text) for text in spellings(word))

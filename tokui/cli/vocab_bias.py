@@ -1,0 +1,49 @@
+import shutil
+import sys
+
+import click
+
+from tokui.analysis.bias import LOWEST, build_bias
+from tokui.analysis.vocabulary import build_vocabulary
+from tokui.cli.options import Choice, json_option, with_encoding
+from tokui.cli.output import note, palette, show, write, write_json
+from tokui.render.bias import render_bias, warnings
+
+
+@click.command("bias")
+@click.argument("words", metavar="WORD...", nargs=-1, required=True)
+@with_encoding
+@click.option(
+    "--value",
+    "--bias",
+    type=float,
+    default=LOWEST,
+    help="From -100, a ban, to 100. [default: -100]",
+)
+@click.option(
+    "--first-pieces", is_flag=True, help="Bias the first token of a variant that takes several."
+)
+@json_option
+def command(
+    words: tuple[str, ...], choice: Choice, value: float, first_pieces: bool, as_json: bool
+) -> None:
+    """Build a logit_bias for words, with their variants in space and case.
+
+    To a pipe or a file it prints the JSON alone, and the warnings go to standard error.
+    """
+    bias = build_bias(build_vocabulary(choice.load()), words, value, first_pieces=first_pieces)
+    if as_json:
+        variants = [
+            {"text": v.text, "ids": v.ids, "biased": v.biased, "shared_with": v.shared_with}
+            for v in bias.variants
+        ]
+        write_json(
+            {"encoding": bias.encoding.name, "logit_bias": bias.logit_bias}
+            | {"variants": variants, "warnings": list(warnings(bias))}
+        )
+    elif sys.stdout.isatty():
+        show(render_bias(bias, palette(choice.settings), shutil.get_terminal_size().columns))
+    else:
+        for warning in warnings(bias):
+            note(warning)
+        write(bias.json + "\n")
