@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -211,7 +211,7 @@ def _from_file(path: Path, problems: list[str]) -> dict[str, Any]:
         model: PriceOverride(
             **_checked(entry, _PRICE_KEYS, f"{path.name}: prices.{model}.", problems)
         )
-        for model, entry in section("prices", _TABLE).items()
+        for model, entry in _rejoined(section("prices", _TABLE))
     }
     declared = {}
     for name, entry in section("encodings", _TABLE).items():
@@ -221,6 +221,15 @@ def _from_file(path: Path, problems: list[str]) -> dict[str, Any]:
         else:
             problems.append(f"{path.name}: encodings.{name}: needs a path and a pattern")
     return values | {"encodings": declared}
+
+
+def _rejoined(tables: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """TOML reads `[prices.gpt-4.1]` as a table `1` inside `gpt-4`, which nobody means."""
+    for name, table in tables.items():
+        inner = {key: value for key, value in table.items() if isinstance(value, dict)}
+        if len(inner) < len(table):
+            yield name, {key: value for key, value in table.items() if key not in inner}
+        yield from _rejoined({f"{name}.{key}": value for key, value in inner.items()})
 
 
 def _from_environment(problems: list[str]) -> dict[str, Any]:

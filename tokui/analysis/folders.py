@@ -6,12 +6,22 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
 from tokui.errors import reason
 
-Rules = tuple[tuple[str, GitIgnoreSpec], ...]  # each with the folder that it is relative to
+_END = "\0"  # in no file name
+
+
+class _IgnoreFile(NamedTuple):
+    base: str  # the folder that its patterns are relative to
+    for_files: GitIgnoreSpec
+    for_folders: GitIgnoreSpec
+
+
+Rules = tuple[_IgnoreFile, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +66,7 @@ def _not_a_file(path: Path) -> str | None:
 
 
 def _inherited(folder: Path, found: Contents) -> Rules:
-    """The rules from above. A folder that they ignore was named on purpose, so then none."""
+    """The rules from above. They never hide the folder itself, which was named on purpose."""
     top = next((path for path in (folder, *folder.parents) if os.path.lexists(path / ".git")), None)
     if top is None:
         return ()
@@ -64,7 +74,7 @@ def _inherited(folder: Path, found: Contents) -> Rules:
     for parent in reversed(folder.parents):
         if parent.is_relative_to(top):
             rules += _rules(parent, parent / ".gitignore", found)
-    return () if folder != top and _ignored(folder, True, rules) else rules
+    return rules
 
 
 def _rules(base: Path, file: Path, found: Contents) -> Rules:
@@ -75,20 +85,31 @@ def _rules(base: Path, file: Path, found: Contents) -> Rules:
     except OSError as error:
         found.errors.append(f"{file}: {reason(error)}")
         return ()
-    return ((base.as_posix().rstrip("/") + "/", GitIgnoreSpec.from_lines(_valid(lines))),)
+    patterns = list(_patterns(lines))
+    for_files = [pattern for pattern, only_folders in patterns if not only_folders]
+    specs = map(GitIgnoreSpec.from_lines, (for_files, [pattern for pattern, _ in patterns]))
+    return (_IgnoreFile(base.as_posix().rstrip("/") + "/", *specs),)
 
 
-def _valid(lines: list[str]) -> Iterator[str]:
-    """git passes over a line that is no pattern, where pathspec would refuse the whole file."""
+def _patterns(lines: list[str]) -> Iterator[tuple[str, bool]]:
+    """Each pattern with the end marked, and whether it is for folders alone.
+
+    pathspec lets a pattern match all that lies under a match, so `!src/` would bring back
+    src/debug.log. git tests each path by itself, which the mark on both ends restores.
+    """
     for line in lines:
-        with contextlib.suppress(ValueError, re.error):
-            GitIgnoreSpec.from_lines([line])
-            yield line
+        line = re.sub(r"(?<!\\) +$", "", line)
+        if stem := line.removesuffix("/"):
+            pattern = stem + "/*" * stem.endswith("/**") + _END
+            with contextlib.suppress(ValueError, re.error):  # git passes over what is no pattern
+                GitIgnoreSpec.from_lines([pattern])
+                yield pattern, stem != line
 
 
 def _ignored(path: Path, is_folder: bool, rules: Rules) -> bool:
-    name = path.as_posix() + "/" * is_folder
-    for base, spec in reversed(rules):
+    name = path.as_posix() + _END
+    for base, for_files, for_folders in reversed(rules):
+        spec = for_folders if is_folder else for_files
         if (verdict := spec.check_file(name.removeprefix(base)).include) is not None:
             return verdict
     return False

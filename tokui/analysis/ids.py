@@ -11,6 +11,7 @@ _FIELD = re.compile(r"""["']?\b(?:input_ids|ids)["']?\s*[:=]\s*[\w.]*\(?(\[[^A-Z
 _WRAPPING = re.compile(
     r"\b(?:dtype|device|shape)\s*=\s*(?:\([\d, ]*\)|[^,)\s]+)"  # how arrays describe themselves
     r"|\b[A-Za-z_][\w.]*\("
+    r"|<tf\.Tensor:|\bnumpy=|(?<=\))>"
     r"|[\[\](),;，]"
 )
 _ID = re.compile(r"-?[0-9]{1,18}")

@@ -55,6 +55,8 @@ def gather(paths: Sequence[str], texts: Sequence[str], charset: str | None) -> l
     """The inputs named, or else the pipe. On a terminal, the usage is shown instead of waiting."""
     if not paths and not texts and (sys.stdin is None or sys.stdin.isatty()):
         raise click.exceptions.NoArgsIsHelpError(click.get_current_context())
+    if "-" in paths and sys.stdin is None:
+        raise click.UsageError("Standard input is closed.")
     if list(paths).count("-") > 1:
         raise click.UsageError("Standard input can be read only once.")
     named = [Source(None if path == "-" else Path(path), None, charset) for path in paths]

@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from tokui.settings import did_you_mean
+
 
 class LazyGroup(click.Group):
     """`modules` maps each name to the module of `tokui.cli` that defines it as `command`."""
@@ -17,6 +19,14 @@ class LazyGroup(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*self.commands, *self._modules]
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        names = self.list_commands(ctx)
+        if args[0] not in names and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {args[0]}{did_you_mean(args[0], names)}.")
+        return super().resolve_command(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self._modules:

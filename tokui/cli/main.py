@@ -1,6 +1,5 @@
 """The `tokui` command: finds the subcommand, and turns errors into exit codes."""
 
-import os
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -55,7 +54,6 @@ def run(arguments: Sequence[str]) -> int:
     """Run a command line, and return its exit code."""
     try:
         code = root.main(list(arguments), "tokui", standalone_mode=False)
-        sys.stdout.flush()
         return code if isinstance(code, int) else 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
@@ -70,15 +68,8 @@ def run(arguments: Sequence[str]) -> int:
         return error.exit_code
     except click.Abort:
         return _INTERRUPTED
-    except (OSError, SystemExit) as error:
-        cause = error.__context__ if isinstance(error, SystemExit) else error
-        if not isinstance(cause, OSError):
-            raise
-        # Standard output is gone or full, and Python would fail again flushing it at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        if isinstance(cause, BrokenPipeError):
-            return 0
-        note(f"{cause.filename or 'output'}: {reason(cause)}")
+    except OSError as error:
+        note(f"{error.filename or 'output'}: {reason(error)}")
         return 2
 
 

@@ -1,6 +1,7 @@
 """Results to standard output, always as UTF-8; messages and progress to standard error."""
 
 import json
+import os
 import re
 import sys
 import time
@@ -34,8 +35,7 @@ def write(text: str | bytes) -> None:
         from tokui.text.standins import harmless
 
         text = harmless(text if isinstance(text, str) else text.decode("utf-8", "surrogateescape"))
-    sys.stdout.buffer.write(text.encode("utf-8", _errors(text)) if isinstance(text, str) else text)
-    sys.stdout.buffer.flush()
+    _emit(text.encode("utf-8", _errors(text)) if isinstance(text, str) else text)
 
 
 def write_json(value: object) -> None:
@@ -79,8 +79,7 @@ def show(*renderables: "RenderableType") -> None:
         for renderable in renderables:
             console.print(renderable)
     lines = re.sub(r" +$", "", capture.get(), flags=re.MULTILINE)
-    sys.stdout.buffer.write(lines.encode("utf-8", "replace"))
-    sys.stdout.buffer.flush()
+    _emit(lines.encode("utf-8", "replace"))
 
 
 @contextmanager
@@ -109,6 +108,18 @@ def progress() -> Iterator[Report]:
             bar.update(task, description=visible(what), completed=done, total=total)
 
         yield report
+
+
+def _emit(data: bytes) -> None:
+    """A reader that has left is no failure, and must not change a check's exit code."""
+    try:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        # Python would fail again, flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise
 
 
 def _console() -> "Console":

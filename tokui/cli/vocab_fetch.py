@@ -2,6 +2,7 @@ import click
 
 from tokui.cli.options import Choice, complete_names, offline_option, settings_for_command
 from tokui.cli.output import note, write
+from tokui.encodings.chat_template import find_template
 from tokui.encodings.loader import AUTO
 from tokui.errors import TokuiError
 from tokui.text.standins import visible
@@ -22,9 +23,12 @@ def command(names: tuple[str, ...], more: tuple[str, ...], offline: bool) -> int
     for name in choice.names or settings.pinned:
         try:
             encoding = choice.load(AUTO[0] if name == "auto" else name)
+            problem = find_template(encoding, settings).problem  # so that `chat` works offline too
         except TokuiError as error:
             note(str(error))
             code = max(code, error.exit_code)
         else:
             write(visible(f"{encoding.name} is here: {encoding.info.source}") + "\n")
+            if problem and not settings.offline:
+                note(problem)
     return code

@@ -12,7 +12,7 @@ from typing import Self
 from tokui.encodings.cuts import CutRule
 from tokui.encodings.tokens import Tally, TokenKind, Tokens
 from tokui.errors import InputError
-from tokui.text.utf8 import size, utf8
+from tokui.text.utf8 import size, utf8, well_formed
 
 _PART = 1 << 15  # characters handed to a library at once: Hub ones take 100 times that in memory
 _LONGEST_PART = 32 << 20
@@ -133,7 +133,7 @@ class Encoding(ABC):
         return self.tally_tokens(text, self.tokenize_part(text, before))
 
     def tally_tokens(self, text: str, tokens: Tokens) -> Tally:
-        data = utf8(text)
+        data = utf8(well_formed(text))
         lost = b"".join([data[start:end] for start, end in tokens.dropped(len(data))])
         return Tally(
             len(tokens),

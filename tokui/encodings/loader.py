@@ -93,8 +93,20 @@ def _from_path(name: str, settings: Settings) -> Encoding:
 
 
 def _from_declaration(name: str, declared: DeclaredRanks) -> Encoding:
+    if _matches_nothing(declared.pattern):
+        raise InputError(f"encodings.{name}.pattern can match empty text; write + in place of *")
     spec = RankSpec(name, declared.pattern, declared.special_tokens)
     return _from_ranks(name, spec, read_vocabulary(declared.path), declared.path)
+
+
+def _matches_nothing(pattern: str) -> bool:
+    """tiktoken panics on an empty match, and prints to the terminal."""
+    import regex
+
+    try:
+        return not all(match[0] for match in regex.finditer(pattern, "Ab 12,\n你 é"))
+    except regex.error:
+        return False  # tiktoken is the judge of its own syntax
 
 
 def _from_ranks(name: str, spec: RankSpec, data: bytes, path: Path) -> Encoding:

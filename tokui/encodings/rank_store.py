@@ -117,7 +117,7 @@ def _obtain(file: str, settings: Settings, progress: Progress | None) -> bytes:
         return _verified(file, download(url, file, settings, progress))
     except DownloadError:
         if file in _REBUILDABLE:
-            with contextlib.suppress(DownloadError):
+            with contextlib.suppress(DownloadError, UnicodeError):
                 vocabulary = fetch(_GPT2_REPOSITORY, "vocab.json", settings, progress)
                 return _verified(file, _rebuild(file, vocabulary))
         raise
