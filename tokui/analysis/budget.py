@@ -14,6 +14,7 @@ from tokui.text.utf8 import character_start, from_utf8, utf8
 # that fits starts past where the budget runs out: by this many tokens, or these many characters.
 _TOKENS_PAST = 3
 _CHARACTERS_PAST = 128
+_TRIED = 1 << 17  # characters encoded in that search, where no safe cut makes the tries cheap
 _NEAR = 256
 
 
@@ -80,8 +81,11 @@ def _longest(text: str, start: int, limit: int, encoding: Encoding) -> Chunk:
     data = utf8(window)
     spent = _characters(data, tokens.starts[room])
     past = _characters(data, tokens.ends[min(room + _TOKENS_PAST, len(tokens) - 1)])
-    top = min(past, spent + _CHARACTERS_PAST)
-    count = _prefix_counter(window, spent, encoding)
+    low = max(spent - _NEAR, 0)
+    cut = max((low + cut for cut in encoding.cuts.find(window[low:spent])), default=0)
+    affordable = max(_TRIED // max(spent - cut, 1), _TOKENS_PAST)
+    top = min(past, spent + min(_CHARACTERS_PAST, affordable))
+    count = _prefix_counter(window, cut, encoding)
     # One more character shows whether a grapheme ends at the top.
     for end in reversed(boundaries(text[start : start + top + 1])):
         if end <= top and (total := count(end)) <= limit:
@@ -89,10 +93,8 @@ def _longest(text: str, start: int, limit: int, encoding: Encoding) -> Chunk:
     return Chunk("", encoding.frame_size, start)
 
 
-def _prefix_counter(text: str, near: int, encoding: Encoding) -> Callable[[int], int]:
-    """Counts the starts of a text that end about `near`, encoding most of it only once."""
-    low = max(near - _NEAR, 0)
-    cut = max((low + cut for cut in encoding.cuts.find(text[low:near])), default=0)
+def _prefix_counter(text: str, cut: int, encoding: Encoding) -> Callable[[int], int]:
+    """Counts the starts of a text, encoding what lies before a safe cut only once."""
     settled = encoding.count(text[:cut])
 
     def count(end: int) -> int:
