@@ -21,11 +21,11 @@ def headline(savings: Savings, palette: Palette, dollars: str = "") -> Text:
         size = f" · {counted(savings.tokens, 'token', exact)} · {name}"
         return Text.assemble((verdict, palette.strong), (size, palette.muted))
     change = f"{figure(savings.tokens, exact)} → {figure(savings.tokens - savings.saves, exact)}"
-    details = [f"{savings.saves / savings.tokens:.1%}", dollars, change, name]
     return Text.assemble(
         ("Safe fixes save ", palette.strong),
         (counted(savings.saves, "token", exact), palette.good + palette.strong),
-        ("".join(f" · {detail}" for detail in details if detail), palette.muted),
+        f" ({savings.saves / savings.tokens:.1%})\n",
+        (" · ".join(filter(None, (change, name, dollars))), palette.muted),
     )
 
 
