@@ -1,0 +1,66 @@
+"""The place at which two texts part, and the kinds of cause."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+import regex
+from rapidfuzz.distance import Prefix
+
+_QUOTED = 40
+_AROUND = 200  # characters on either side of the difference that most causes are told from
+
+
+class Kind(StrEnum):
+    TRAILING_SPACE = "trailing-space"
+    LINE_ENDS = "line-ends"
+    FINAL_NEWLINE = "final-newline"
+    INVISIBLE = "invisible-character"
+    NORMALISATION = "normalisation"
+    TIMESTAMP = "timestamp"
+    ID = "id"
+    REORDERED = "reordered"
+    WHITESPACE = "whitespace"
+    CASE = "case"
+    NUMBER = "number"
+    LONGER = "longer"
+    SHORTER = "shorter"
+    TEXT = "text"
+    SPLIT = "split"  # the same text as other tokens
+    SETTINGS = "settings"  # of a request
+
+
+class Cause(NamedTuple):
+    kind: Kind
+    words: str  # may quote the texts, so it is not safe to print as it is
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """A text, and the place at which it first differs from the other."""
+
+    text: str
+    at: int
+
+    @property
+    def head(self) -> str:
+        return self.text[max(self.at - _AROUND, 0) : self.at]
+
+    @property
+    def rest(self) -> str:
+        return self.text[self.at : self.at + _AROUND]
+
+    def touching(self, pattern: regex.Pattern[str]) -> str:
+        """The match that holds this place, or else ends at it."""
+        at = len(self.head)
+        spans = pattern.finditer(self.head + self.rest)
+        return ["", *(match[0] for match in spans if match.start() <= at <= match.end())][-1]
+
+
+def parting(a: str, b: str, a_start: int = 0, b_start: int = 0) -> tuple[Point, Point]:
+    shared = Prefix.similarity(a[a_start:], b[b_start:])
+    return Point(a, a_start + shared), Point(b, b_start + shared)
+
+
+def quoted(text: str) -> str:
+    return f"“{text[:_QUOTED]}{'…' if len(text) > _QUOTED else ''}”"
