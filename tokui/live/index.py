@@ -76,14 +76,18 @@ class LiveIndex:
         failed = self._blocks.total(FAILED)
         return self._blocks[self._blocks.find(FAILED, 0)].error if failed else None
 
-    def apply(self, change: Change) -> None:
-        """Follow an edit. It can undo a cut that it touches, so both neighbours are taken in."""
+    def apply(self, change: Change) -> tuple[int, int]:
+        """Follow an edit, and return the range whose tokens may have changed.
+
+        An edit can undo a cut that it touches, so the characters on both sides are taken in.
+        """
         first = self._blocks.find(CHARACTERS, max(change.start - 1, 0))
         stop = self._blocks.find(CHARACTERS, change.old_end) + 1
         start, end = self._start(first), self._start(stop) + change.growth
         self._blocks.splice(first, stop, [Block.pending(end - start)])
         if len(change.inserted) <= AT_ONCE:
             self.settle(*((start, end) if end - start <= 2 * AT_ONCE else (change.start,) * 2))
+        return start, end
 
     def settle(self, start: int, end: int) -> None:
         """Encode what is pending in a short range now, as far as cuts lie near enough."""

@@ -26,6 +26,8 @@ class Palette:
     def __init__(self, theme: Theme, *, colour: bool = True) -> None:
         self.theme, self.colour = theme, colour
         self.separator = "" if colour else "│"  # between chips that have no gap
+        self.base = self._pen("text") + self._paper("background")  # under everything in the app
+        self.bar = self._pen("text") + self._paper("surface")
         self.text = Style()
         self.strong = Style(bold=True)
         muted_is_text = theme.colours["muted"] == theme.colours["text"]
@@ -50,6 +52,8 @@ class Palette:
         self.spanning = self._ink(theme.colours["added"])  # a token that runs over a line's end
         pen = Style(color=theme.colours["token_text"], bgcolor=theme.colours["selection"])
         self.selection = pen if colour else Style(reverse=True)
+        self.limit = self.error + self.focus  # the first character past a budget
+        self.beyond = self.muted + self._paper("background")
 
     @classmethod
     def for_terminal(cls, theme: Theme, *, colour: bool = True) -> "Palette":
@@ -64,6 +68,9 @@ class Palette:
 
     def _pen(self, key: str) -> Style:
         return Style(color=self.theme.colours[key]) if self.colour else Style()
+
+    def _paper(self, key: str) -> Style:
+        return Style(bgcolor=self.theme.colours[key]) if self.colour else Style()
 
     def _ink(self, background: str) -> Ink:
         if not self.colour:

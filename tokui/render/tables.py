@@ -11,7 +11,6 @@ from rich.text import Text
 from tokui.render.palette import Palette
 from tokui.text.standins import harmless, visible
 
-_EIGHTHS = " ▏▎▍▌▋▊▉"
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
@@ -34,9 +33,9 @@ def table(palette: Palette, *headers: str) -> Table:
 
 
 def bar(share: float, width: int) -> str:
-    """A bar `width` cells wide, filled to the eighth of a cell. Anything above zero shows."""
-    eighths = max(round(min(share, 1) * width * 8), share > 0)
-    return ("█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip()).ljust(width)
+    """A bar `width` cells wide, filled to the half cell. Anything above zero shows."""
+    halves = max(round(min(share, 1) * width * 2), share > 0)
+    return ("━" * (halves // 2) + "╸" * (halves % 2)).ljust(width)
 
 
 def figure(count: int, exact: bool = True) -> str:

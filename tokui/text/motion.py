@@ -60,7 +60,7 @@ def word_at(buffer: Buffer, position: int) -> tuple[int, int]:
 
 def find(buffer: Buffer, query: str, position: int, *, back: bool = False) -> int | None:
     """The start of the next match from `position`, wrapping round. Capitals make case matter."""
-    pattern = re.compile(f"(?={re.escape(query)})", re.IGNORECASE if query.islower() else 0)
+    pattern = re.compile(re.escape(query), re.IGNORECASE if query.islower() else 0)
     starts = [*range(position, len(buffer), _SEARCH_WINDOW), *range(0, position, _SEARCH_WINDOW)]
     for start in reversed(starts) if back else starts:
         end = min(start + _SEARCH_WINDOW, position if start < position else len(buffer))

@@ -1,0 +1,117 @@
+"""Paragraphs with their chips, read from a live index and kept until an edit touches them."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from tokui.encodings.tokens import Tokens
+from tokui.live.index import LiveIndex
+from tokui.render.chips import Chip, chips
+from tokui.text.buffer import Buffer, Change
+from tokui.text.paragraphs import paragraph_at
+from tokui.text.utf8 import characters_before, utf8
+
+if TYPE_CHECKING:
+    from tokui.render.layout import Layout
+
+_KEPT = 400
+_OVERHANG = 400  # characters read past a paragraph's end, for a token that runs over it
+
+
+class Spot(NamedTuple):
+    """A chip's place: the paragraph that shows it, its number there, and its characters."""
+
+    home: int
+    number: int
+    start: int
+    end: int
+
+
+@dataclass(slots=True, eq=False)
+class Passage:
+    """A paragraph and the chips that start in it. Offsets count characters from its start."""
+
+    text: str
+    opens_line: bool
+    is_last: bool
+    chips: list[Chip] | None = None  # None while its tokens are not known
+    starts: list[int] = field(default_factory=list)
+    ends: list[int] = field(default_factory=list)
+    carried: int = 0  # characters at its start that belong to an earlier paragraph's token
+    layouts: "dict[tuple[type, int], Layout]" = field(default_factory=dict)
+
+
+class Passages:
+    def __init__(self, buffer: Buffer, index: LiveIndex | None) -> None:
+        self.buffer = buffer
+        self.index = index
+        self._kept: dict[int, Passage] = {}
+
+    def at(self, position: int) -> tuple[int, Passage]:
+        """The passage that holds a position, and where it starts."""
+        if position not in self._kept:
+            position, end, opens_line = paragraph_at(self.buffer, position)
+            if position not in self._kept:
+                if len(self._kept) > _KEPT:
+                    self._kept.clear()
+                self._kept[position] = self._read(position, end, opens_line)
+        return position, self._kept[position]
+
+    def spot(self, home: int, number: int) -> Spot:
+        passage = self.at(home)[1]
+        return Spot(home, number, home + passage.starts[number], home + passage.ends[number])
+
+    def spot_at(self, position: int) -> Spot | None:
+        """The chip that holds a character, or at the end of the text the last character."""
+        position = max(min(position, len(self.buffer) - 1), 0)
+        home, passage = self.at(position)
+        while position - home < passage.carried:
+            home, passage = self.at(position := home - 1)
+        if not passage.chips:
+            return None
+        number = bisect_right(passage.ends, position - home)
+        return self.spot(home, min(number, len(passage.chips) - 1))
+
+    def follow(self, change: Change, start: int, end: int) -> None:
+        """Forget the lines that hold a range whose tokens changed, and shift those after it."""
+        low = self.buffer.line_start(self.buffer.line_of(start))
+        high = self.buffer.line_start(self.buffer.line_of(end) + 1) - change.growth
+        reaches_end = high + change.growth == len(self.buffer)
+        self._kept = {
+            home if home < low else home + change.growth: passage
+            for home, passage in self._kept.items()
+            if home < low or (home >= high and not reaches_end)
+        }
+
+    def forget_unknown(self) -> None:
+        """Read again the passages that were waiting for their tokens."""
+        self._kept = {home: kept for home, kept in self._kept.items() if kept.chips is not None}
+
+    def _read(self, start: int, end: int, opens_line: bool) -> Passage:
+        text = self.buffer.slice(start, end)
+        passage = Passage(text, opens_line, end == len(self.buffer) and not text.endswith("\n"))
+        index = self.index
+        tokens = index.tokens(start, end) if index and index.encoding.exact else None
+        if index is None or tokens is None:
+            return passage
+        base, size = self.buffer.byte_offset(start), len(utf8(text))
+        overhangs = tokens.ends and tokens.ends[-1] > base + size
+        data = utf8(self.buffer.slice(start, end + _OVERHANG) if overhangs else text)
+        first = bisect_left(tokens.starts, base)
+        carried = min(tokens.ends[first - 1] - base, size) if first else 0
+        opening = index.encoding.frame[0] if start == 0 else ()
+        closing = index.encoding.frame[1] if passage.is_last else ()
+        starts, ends = (
+            [*[0] * len(opening), *map((-base).__add__, edges[first:]), *[size] * len(closing)]
+            for edges in (tokens.starts, tokens.ends)
+        )
+        own = Tokens([*opening, *tokens.ids[first:], *closing], starts, ends)
+        passage.chips = list(chips(index.encoding, data, own, carried, size))
+        before = range(len(data) + 2) if data.isascii() else characters_before(data + b" ")
+        passage.starts = [before[chip.start + 1] - 1 for chip in passage.chips]
+        passage.ends = [
+            before[min(chip.end, len(data))] if chip.start < chip.end else at
+            for chip, at in zip(passage.chips, passage.starts, strict=True)
+        ]
+        passage.carried = before[carried]
+        return passage

@@ -1,0 +1,143 @@
+"""Opening, saving and leaving documents, so that no text is lost on the way."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tokui.text.document import Document
+from tokui.text.files import ChangedOnDiskError, Origin, changed_on_disk, read_file, save_file
+from tokui.tui.commands import Commands
+from tokui.tui.commands.paths import ask_path
+from tokui.tui.dialogs import Question
+from tokui.tui.keeper import Keeper
+
+if TYPE_CHECKING:
+    from tokui.tui.app import TokuiApp
+
+Step = Callable[[], object]
+
+
+class Files(Commands):
+    def __init__(self, tokui: "TokuiApp", charset: str | None) -> None:
+        super().__init__(tokui)
+        self.keeper = Keeper(self.workspace, tokui.set_timer, tokui.complain)
+        self.charset = charset
+
+    def close(self) -> None:
+        """The last thing on any exit."""
+        self.keeper.flush()
+        for document in list(self.keeper.drafts):
+            self.keeper.release(document)
+
+    def action_quit(self) -> None:
+        # With drafts off, scratch text that vanishes at the end is what the user asked for.
+        self.leave(self.tokui.exit, may_lose_scratch=not self.keeper.enabled)
+
+    def action_new(self) -> None:
+        self.leave(lambda: self.replace_document(Document()))
+
+    def action_open(self) -> None:
+        ask_path(self.tokui, "Open", self.open)
+
+    def open(self, path: Path) -> None:
+        def show() -> None:
+            self.replace_document(Document(*read_file(path, self.charset)))
+            self.tokui.recovery.offer_draft()
+
+        read_file(path, self.charset)  # a file that cannot be read fails before any question
+        self.leave(show)
+
+    def action_save(self, then: Step = lambda: None) -> None:
+        document = self.workspace.document
+        path = document.origin.path
+        if path is None:
+            self.action_save_as(then)
+        elif document.modified or changed_on_disk(document.origin) or not path.exists():
+            self._save(document.origin, then)
+        else:
+            self.tokui.say(f"Saved {path}: nothing had changed.")
+
+    def action_save_as(self, then: Step = lambda: None) -> None:
+        origin = self.workspace.document.origin
+
+        def save(path: Path) -> None:
+            self._save(
+                origin if path == origin.path else replace(origin, path=path, stamp=None), then
+            )
+
+        ask_path(self.tokui, "Save as", save, str(origin.path or ""), new=True)
+
+    def action_save_as_utf8(self) -> None:
+        origin = replace(self.workspace.document.origin, charset="utf-8", bom=False)
+        if origin.path:
+            self._save(origin, lambda: None)
+        else:
+            ask_path(
+                self.tokui, "Save as", lambda path: self._save(Origin(path), lambda: None), new=True
+            )
+
+    def show_sample(self, text: str) -> None:
+        """Set the user's document aside, untouched, and show another."""
+        if self.workspace.parked:
+            self.leave_sample(lambda: self.show_sample(text))
+        else:
+            self.workspace.parked = self.workspace.document
+            self.workspace.show(Document(text))
+
+    def leave_sample(self, then: Step = lambda: None) -> None:
+        def restore() -> None:
+            parked, self.workspace.parked = self.workspace.parked, None
+            self.workspace.announce(None)
+            self.replace_document(parked or Document())
+            then()
+
+        self._settle(restore, may_lose_scratch=True)
+
+    def leave(self, then: Step, *, may_lose_scratch: bool = False) -> None:
+        """Go on once the user's text is saved, kept as a draft, or given up."""
+        if self.workspace.parked:
+            self.leave_sample(lambda: self._settle(then, may_lose_scratch))
+        else:
+            self._settle(then, may_lose_scratch)
+
+    def replace_document(self, document: Document) -> None:
+        self.keeper.release(self.workspace.document)
+        self.workspace.show(document)
+
+    def _settle(self, then: Step, may_lose_scratch: bool) -> None:
+        document = self.workspace.document
+        is_safe = not document.origin.path and (
+            self.keeper.flush() or may_lose_scratch or not len(document.buffer)
+        )
+        if is_safe or not document.modified:
+            then()
+            return
+
+        def answered(answer: str) -> None:
+            if answer == "Save":
+                self.action_save(then)
+            elif answer == "Discard":
+                self.keeper.discard(document)
+                then()
+
+        about = f"{document.name} has unsaved changes."
+        self.tokui.ask(Question("Save first?", about, "Save", "Discard", "Cancel"), answered)
+
+    def _save(self, origin: Origin, then: Step, *, overwrite: bool = False) -> None:
+        document = self.workspace.document
+        pieces = document.buffer.snapshot(0, len(document.buffer))
+        try:
+            document.mark_saved(save_file(pieces, origin, overwrite=overwrite))
+        except ChangedOnDiskError as error:
+            answers = {
+                "Cancel": lambda: None,
+                "Overwrite": lambda: self._save(origin, then, overwrite=True),
+                "Save under another name": lambda: self.action_save_as(then),
+            }
+            question = Question("Overwrite the file?", f"{error}.", *answers)
+            self.tokui.ask(question, lambda answer: answers[answer]())
+            return
+        self.keeper.discard(document)
+        self.tokui.say(f"Saved {origin.path}.")
+        then()

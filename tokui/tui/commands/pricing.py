@@ -1,0 +1,78 @@
+"""The plan behind the cost and the gauge, and Claude's count on request."""
+
+import re
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from tokui.errors import InputError
+from tokui.tui.commands import Commands
+from tokui.tui.dialogs import Prompt, Question
+from tokui.tui.workspace import RemoteCount
+
+_NUMBER = re.compile(r"([0-9]{1,3}(?:[, _][0-9]{3}){1,3}|[0-9]{1,12}) ?([km]?)")
+
+
+class Pricing(Commands):
+    def action_budget(self) -> None:
+        about = "The editor marks where this many tokens run out. Empty: the model's window."
+        self._ask_number("Token budget", about, "budget", None)
+
+    def action_reserve(self) -> None:
+        self._ask_number("Output reserve", "Tokens of the window kept for the reply.", "reserve", 0)
+
+    def action_calls(self) -> None:
+        self._ask_number("Calls", "The cost is shown for this many calls.", "calls", 1)
+
+    def action_go_to_limit(self) -> None:
+        index, limit = self.workspace.index, self.workspace.limit
+        if index is None or limit is None:
+            raise InputError("there is no budget: set one, or choose a model with a known window")
+        if (position := index.position_after(limit)) is not None:
+            self.workspace.document.move(position)
+        else:
+            self.tokui.say(
+                f"All of it fits in {limit:,} tokens." if index.total else "Still counting."
+            )
+
+    def action_ask_claude(self) -> None:
+        from tokui.encodings import claude
+
+        encoding, workspace = self.encoding, self.workspace
+        if not claude.is_claude(encoding):
+            raise InputError(
+                f"choose a Claude model first, with {self.tokui.keymap.label('encodings')}"
+            )
+        claude.require_api(workspace.settings)
+        request = claude.text_request(encoding.model or "", workspace.document.buffer.text())
+        answer = partial(RemoteCount, encoding=encoding.name, text=workspace.revision)
+
+        def answered(tokens: int) -> None:
+            workspace.remote = answer(tokens)
+            workspace.changed()
+            self.tokui.say(f"Anthropic's API counts {tokens:,} tokens, framing included.", 6)
+
+        def send(choice: str) -> None:
+            if choice == "Send":
+                work = partial(claude.count_remotely, request, workspace.settings)
+                self.tokui.background.run(work, answered)
+
+        about = (
+            f"The whole text will be sent to {claude.recipient()}, with your key, to be counted."
+        )
+        self.tokui.ask(Question("Send the text to Anthropic?", about, "Send", "Cancel"), send)
+
+    def _ask_number(self, title: str, about: str, field: str, default: int | None) -> None:
+        def chosen(typed: str) -> None:
+            value = parse_count(typed) if typed.strip() else default
+            changes: dict[str, Any] = {field: value or default}
+            self.workspace.plan = replace(self.workspace.plan, **changes)
+
+        self.tokui.ask(Prompt(title, about, str(getattr(self.workspace.plan, field) or "")), chosen)
+
+
+def parse_count(typed: str) -> int:
+    match = _NUMBER.fullmatch(typed.strip().lower())
+    if match is None:
+        raise InputError(f"“{typed[:40]}” is not a whole number; write 8000, 8,000 or 8k")
+    return int(re.sub(r"\D", "", match[1])) * {"": 1, "k": 1000, "m": 1_000_000}[match[2]]

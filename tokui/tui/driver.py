@@ -1,0 +1,108 @@
+"""Terminal input on Unix, where Textual's own driver would change what is pasted.
+
+Its parser drops NUL, scrambles ESC sequences, ends the app on invalid UTF-8, and takes seconds for
+a megabyte. Pastes are therefore taken out of the stream before it sees them.
+"""
+
+import codecs
+import os
+import re
+import select
+import signal
+from collections.abc import Iterator
+from threading import Event
+from typing import Any
+
+from textual import events
+from textual._xterm_parser import XTermParser
+from textual.drivers.linux_driver import LinuxDriver
+from textual.message import Message
+
+_PASTE_START, _PASTE_END = b"\x1b[200~", b"\x1b[201~"
+_ESCAPE_WAIT = 0.03
+_PASTE_WAIT = 2  # seconds of silence after which a paste with no end mark is taken as it is
+_ALT_DIGIT = re.compile(r"\x1b([0-9])")  # which Textual reads as a Mac's ¡, ™ and so on
+_REPORT_ALL_KEYS = re.compile(r"\x1b\[>\d+u")
+
+
+class InputReader:
+    """From the terminal's bytes to events."""
+
+    def __init__(self) -> None:
+        self._parser = XTermParser()
+        self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
+        self._held = bytearray()  # a paste so far, or what may be the start of one
+        self.pasting = False
+
+    def feed(self, data: bytes) -> Iterator[Message]:
+        searched = max(len(self._held) - len(_PASTE_END), 0)
+        self._held += data
+        while (at := self._held.find(_PASTE_END if self.pasting else _PASTE_START, searched)) >= 0:
+            yield from self._take(at)
+            del self._held[: len(_PASTE_START)]
+            self.pasting, searched = not self.pasting, 0
+        if not self.pasting:
+            at = self._held.rfind(b"\x1b")
+            undecided = at >= 0 and _PASTE_START.startswith(self._held[at:])
+            yield from self._take(at if undecided else len(self._held))
+
+    def rest(self) -> Iterator[Message]:
+        """What is held, now that nothing more has come."""
+        if self._held == b"\x1b" and not self.pasting:
+            self._held.clear()
+            yield events.Key("escape", "\x1b")
+        yield from self._take(len(self._held))
+        self.pasting = False
+        yield from self._parser.tick()
+
+    def _take(self, count: int) -> Iterator[Message]:
+        data = bytes(self._held[:count])
+        del self._held[:count]
+        if self.pasting:
+            yield events.Paste(data.decode("utf-8", "surrogateescape"))
+        elif keys := self._decoder.decode(data):
+            yield from self._parser.feed(_ALT_DIGIT.sub(lambda m: f"\x1b[{ord(m[1])};3u", keys))
+
+
+class _Bell(Event):
+    """An event that `select` can wait for, so that an idle app never wakes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rung, self._rope = os.pipe()
+
+    def set(self) -> None:
+        super().set()
+        os.write(self._rope, b"!")
+
+
+class ExactDriver(LinuxDriver):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.exit_event = self._bell = _Bell()
+
+    def write(self, data: str) -> None:
+        # With every key reported as a sequence, Textual garbles an IME's phrase of five characters.
+        super().write("\x1b[>1u" if _REPORT_ALL_KEYS.fullmatch(data) else data)
+
+    def run_input_thread(self) -> None:
+        reader = InputReader()
+        waits = 0  # how often to look again, for the parser's own timeout
+        while not self._bell.is_set():
+            timeout = _PASTE_WAIT if reader.pasting else _ESCAPE_WAIT if waits else None
+            ready, _, _ = select.select([self.fileno, self._bell.rung], [], [], timeout)
+            if self._bell.rung in ready:
+                os.read(self._bell.rung, 64)
+                continue
+            if ready and not (data := self._read()):
+                os.kill(os.getpid(), signal.SIGHUP)  # the terminal is gone
+                return
+            waits = 6 if ready else max(waits - 1, 0)
+            for message in reader.feed(data) if ready else reader.rest():
+                self.process_message(message)
+
+    def _read(self) -> bytes:
+        try:
+            return os.read(self.fileno, 1 << 16)
+        except OSError:
+            return b""

@@ -1,0 +1,52 @@
+"""Running the app as a process: its terminal, its signals and its end."""
+
+import asyncio
+import gc
+import os
+import signal
+import sys
+from typing import NoReturn
+
+from textual.driver import Driver
+
+from tokui.tui.app import Launch, TokuiApp
+
+_UNIX = sys.platform != "win32"
+
+
+def run(launch: Launch) -> NoReturn:
+    sys.setswitchinterval(0.001)  # how long a key may wait for a worker thread
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 100)  # a keystroke makes thousands of short-lived tuples
+    gc.enable()
+    app = TokuiApp(launch, _driver())
+    try:
+        asyncio.run(_serve(app))
+    finally:
+        app.files.close()
+    _end(app.return_code or 0)
+
+
+async def _serve(app: TokuiApp) -> None:
+    def hung_up() -> None:
+        app.files.close()
+        _end(128 + signal.SIGHUP)  # there is no terminal left to restore
+
+    if _UNIX:
+        loop = asyncio.get_running_loop()
+        loop.add_signal_handler(signal.SIGHUP, hung_up)
+        loop.add_signal_handler(signal.SIGTERM, app.exit, None, 128 + signal.SIGTERM)
+    await app.run_async()
+
+
+def _driver() -> type[Driver] | None:
+    if not _UNIX:
+        return None
+    from tokui.tui.driver import ExactDriver
+
+    return ExactDriver
+
+
+def _end(code: int) -> NoReturn:
+    """Leave at once: an orderly exit would free each vocabulary entry, and wait for threads."""
+    os._exit(code)

@@ -1,0 +1,119 @@
+"""The lines around the panes: the views' tabs, the banner and the footer."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+from rich.text import Text
+from textual import events
+
+from tokui.render.layout import Row
+from tokui.text.standins import visible
+from tokui.tui.views import VIEWS
+from tokui.tui.widgets.rows import Rows, row, rows
+
+_ALWAYS = ("palette", "help", "quit")  # the last to leave a narrow footer
+
+
+class _Buttons(Rows):
+    """A line of labels, each of which runs an action when clicked."""
+
+    _buttons: Sequence[tuple[str | None, Text]] = ()
+    _painted: object = None
+
+    def state(self) -> object:
+        """All that the labels depend on."""
+        raise NotImplementedError
+
+    def buttons(self, width: int) -> list[tuple[str | None, Text]]:
+        raise NotImplementedError
+
+    def paint(self, width: int, height: int) -> Sequence[Row]:
+        if (state := (width, self.workspace.palette, self.state())) == self._painted and self.shown:
+            return self.shown
+        self._painted, self._buttons = state, self.buttons(width)
+        return [row(Text().join(label for _, label in self._buttons))]
+
+    async def on_click(self, event: events.Click) -> None:
+        edges = accumulate(label.cell_len for _, label in self._buttons)
+        hit = (id for (id, _), edge in zip(self._buttons, edges, strict=True) if event.x < edge)
+        if id := next(hit, None):
+            self.tokui.call_later(self.tokui.perform, id)
+
+
+class Tabs(_Buttons):
+    ON_SURFACE = True
+
+    def state(self) -> object:
+        return self.tokui.desk.view, self._name_and_mark()
+
+    def buttons(self, width: int) -> list[tuple[str | None, Text]]:
+        palette, current = self.workspace.palette, self.tokui.desk.view
+        pad = " " * (width >= 100)
+        brand: list[tuple[str | None, Text]] = [("palette", Text(" tokui " + pad, palette.heading))]
+        shown = VIEWS if width >= 76 else [view for view in VIEWS if view.id == current]
+        chosen = palette.accent + palette.hover
+        tabs = brand + [
+            (
+                view.id if shown is VIEWS else "next_view",
+                Text.assemble(
+                    " ", (view.title, chosen if view.id == current else palette.muted), pad * 2
+                ),
+            )
+            for view in shown
+        ]
+        room = width - sum(label.cell_len for _, label in tabs)
+        name, mark = self._name_and_mark()
+        title = Text(visible(name))
+        title.truncate(max(room - len(mark) - 2, 1), overflow="ellipsis")
+        title.append(mark, palette.warning).append(" ").pad_left(max(room - title.cell_len, 0))
+        return [*tabs, (None, title)]
+
+    def _name_and_mark(self) -> tuple[str, str]:
+        document = self.workspace.document
+        name = "sample" if self.workspace.parked and not document.origin.path else document.name
+        return name, " •" if document.origin.path and document.modified else ""
+
+
+class Footer(_Buttons):
+    def state(self) -> object:
+        return self.tokui.desk.scopes, self.tokui.desk.view
+
+    def buttons(self, width: int) -> list[tuple[str | None, Text]]:
+        palette, keymap, desk = self.workspace.palette, self.tokui.keymap, self.tokui.desk
+        labels = {
+            action.id: Text.assemble(
+                " ", (keys[0], palette.heading), (f" {action.footer} ", palette.muted)
+            )
+            for scope in desk.scopes
+            for action in keymap.actions.values()
+            if action.scope == scope and action.footer and (keys := keymap.labels(action.id))
+        }
+        first = [*_ALWAYS, *(["next_pane"] if desk.view != "explore" else [])]
+        kept = set()
+        for id in dict.fromkeys([*(id for id in first if id in labels), *labels]):
+            if (width := width - labels[id].cell_len) >= -1:
+                kept.add(id)
+        return [(id, label) for id, label in labels.items() if id in kept]
+
+
+class Banner(Rows):
+    def lines(self, width: int) -> list[Row]:
+        if not self.workspace.banner:
+            return []
+        palette = self.workspace.palette
+        text = Text(visible(self.workspace.banner), palette.text)
+        text.highlight_regex("`[^`]*`", palette.accent)
+        way_out = "back to your text" if self.workspace.parked else "close"
+        text.append(f"  {self.tokui.keymap.label('back')}\xa0{way_out}", palette.muted)
+        edge = row(Text("▎", palette.accent))
+        return [(*edge, *line) for line in rows([text], width - 2)]
+
+    _painted: object = None
+
+    def paint(self, width: int, height: int) -> Sequence[Row]:
+        state = width, self.workspace.palette, self.workspace.banner
+        fresh, self._painted = state != self._painted or not self.shown, state
+        return self.lines(width) if fresh else self.shown
+
+    def on_click(self) -> None:
+        self.workspace.announce(None)

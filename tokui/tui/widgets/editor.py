@@ -1,0 +1,139 @@
+"""The editor: the text itself, coloured by token."""
+
+import re
+from collections.abc import Sequence
+
+from rich.style import Style
+from textual import events
+from textual.geometry import Offset
+
+from tokui.render.layout import Layout, Mark, Row, text_layout
+from tokui.render.passages import Passage, Spot
+from tokui.text import motion
+from tokui.text.history import Gesture
+from tokui.tui.widgets.flow import Flow
+
+_LONE_CR = re.compile(r"\r(?!\n)")
+_CURSOR = Style(reverse=True)
+_RESTING_CURSOR = Style(underline=True)
+
+
+class Editor(Flow):
+    TITLE = "Editor"
+    SCOPES = ("editor", "cursor")
+    HELP = (
+        "Your text, exactly as it is, with each token on a colour of its own. ↵ is a line feed, "
+        "␍ a carriage return, ⇥ a tab, and ‹ZWSP› and its like are characters that cannot be "
+        "seen. Grey marks a token that runs on into the next line. With a budget or a model, "
+        "the first character that does not fit is red and the rest lose their colour."
+    )
+
+    _overflow: int | None = None  # where the budget runs out
+
+    def write(self, character: str) -> None:
+        self.workspace.document.insert(character, Gesture.TYPE)
+
+    def paste(self, text: str) -> None:
+        """Many terminals send a pasted newline as a lone CR."""
+        document = self.workspace.document
+        if text:
+            document.insert(_LONE_CR.sub(document.buffer.newline, text))
+
+    def action_newline(self) -> None:
+        self.write(self.workspace.document.buffer.newline)
+
+    def action_tab(self) -> None:
+        self.write("\t")
+
+    def action_erase(self, way: str) -> None:
+        self.workspace.document.erase_to(self._target(way))
+
+    def action_move(self, way: str, select: bool) -> None:
+        document = self.workspace.document
+        page = max(self.content_size.height - 1, 1)
+        if rows := {"up": -1, "down": 1, "page_up": -page, "page_down": page}.get(way):
+            self.move_rows(rows, select, scroll=way.startswith("page"))
+        elif document.selection and not select and way in ("left", "right"):
+            document.move(document.selection[way == "right"])
+        else:
+            document.move(self._target(way), select=select)
+
+    def on_click(self, event: events.Click) -> None:
+        document, buffer = self.workspace.document, self.workspace.document.buffer
+        if event.chain == 2:
+            document.select(*motion.word_at(buffer, document.cursor))
+        elif event.chain > 2:
+            line = buffer.line_of(document.cursor)
+            document.select(buffer.line_start(line), buffer.line_start(line + 1))
+        self.workspace.changed()
+
+    def paint(self, width: int, height: int) -> Sequence[Row]:
+        workspace, limit = self.workspace, self.workspace.limit
+        index = workspace.index
+        self._overflow = index.position_after(limit) if index and limit is not None else None
+        painted = super().paint(width, height)
+        home, unit = self.cursor_unit()
+        if self.focused_now and (place := self.cursor_place()) in self.places:
+            x = self.gutter_width + self.layout_at(home)[1].column_of(unit)
+            # The terminal's own cursor, hidden but in place, is where an IME opens.
+            self.app.cursor_position = self.content_region.offset + Offset(
+                x, self.places.index(place)
+            )
+        if len(workspace.document.buffer):
+            return painted
+        keys = self.tokui.keymap
+        hint = (
+            "\nType or paste a prompt.\n\n"
+            f"{keys.label('samples')}  tour the samples\n{keys.label('open')}  open a file"
+        )
+        indent = painted[0][0]._replace(text=" " * self.gutter_width)
+        return [
+            *painted,
+            *((indent, *line) for line in self.message(hint, width - self.gutter_width)),
+        ]
+
+    def lay_out(self, passage: Passage, width: int) -> Layout:
+        return text_layout(passage, self.workspace.palette, width)
+
+    def cursor_unit(self) -> tuple[int, int]:
+        home, layout = self.layout_at(self.workspace.document.cursor)
+        return home, layout.unit_at(self.workspace.document.cursor - home)
+
+    def marks(self, home: int, layout: Layout) -> Sequence[Mark]:
+        workspace, palette = self.workspace, self.workspace.palette
+        document, cursor = workspace.document, workspace.document.cursor
+        ranges: list[tuple[int, int, Style]] = []
+        if self._overflow is not None:
+            ranges.append((self._overflow, len(document.buffer), palette.beyond))
+            ranges.append((self._overflow, self._overflow + 1, palette.limit))
+        if document.selection:
+            ranges.append((*document.selection, palette.selection))
+        for spot in (workspace.hover, None if self.focused_now else workspace.spot):
+            if spot:
+                ranges.append((spot.start, spot.end, palette.hover))
+        ranges.append((cursor, cursor + 1, _CURSOR if self.focused_now else _RESTING_CURSOR))
+        return [(*layout.touching(start - home, end - home), style) for start, end, style in ranges]
+
+    def go(self, home: int, unit: int | None, select: bool) -> None:
+        offset = self.layout_at(home)[1].starts[unit or 0]
+        self.workspace.document.move(home + offset, select=select)
+
+    def spot_of(self, home: int, unit: int) -> Spot | None:
+        return self.workspace.passages.spot_at(home + self.layout_at(home)[1].starts[unit])
+
+    def _target(self, way: str) -> int:
+        buffer, cursor = self.workspace.document.buffer, self.workspace.document.cursor
+        match way:
+            case "line_start":
+                return buffer.line_start(buffer.line_of(cursor))
+            case "line_end":
+                return buffer.line_end(buffer.line_of(cursor))
+            case "start" | "end":
+                return 0 if way == "start" else len(buffer)
+        step = {
+            "left": motion.previous_grapheme,
+            "right": motion.next_grapheme,
+            "word_left": motion.previous_word,
+            "word_right": motion.next_word,
+        }[way]
+        return step(buffer, cursor)

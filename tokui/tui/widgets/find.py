@@ -1,0 +1,56 @@
+"""The find bar."""
+
+from typing import TYPE_CHECKING
+
+from tokui.text.motion import find
+from tokui.tui.widgets.field import Field
+
+if TYPE_CHECKING:
+    from tokui.tui.app import TokuiApp
+
+
+class FindBar(Field):
+    DEFAULT_CSS = "FindBar.missing { color: $error; text-style: italic; }"
+
+    def __init__(self, tokui: "TokuiApp") -> None:
+        super().__init__(placeholder="Find (a capital letter makes case matter)")
+        self.tokui = tokui
+        self._sought = ""
+
+    def begin(self) -> None:
+        document = self.tokui.workspace.document
+        start, end = document.selection or (0, 0)
+        if 0 < end - start < 200 and (selected := document.buffer.slice(start, end)).isprintable():
+            self.fill(selected)
+        self._sought = self.value
+        self.select_all()
+
+    def on_input_changed(self) -> None:
+        self._catch_up()
+
+    def action_find_next(self) -> None:
+        self._catch_up()
+        self._go(1 if self.tokui.workspace.document.selection else 0)
+
+    def action_find_previous(self) -> None:
+        self._catch_up()
+        self._go(0, back=True)
+
+    def action_close_find(self) -> None:
+        self._catch_up()
+        self.tokui.desk.editor.take_focus()
+
+    def _catch_up(self) -> None:
+        if self.value != self._sought:
+            self._sought = self.value
+            self._go(0)
+
+    def _go(self, skip: int, *, back: bool = False) -> None:
+        workspace, document = self.tokui.workspace, self.tokui.workspace.document
+        start = min(document.anchor, document.cursor)
+        found = find(document.buffer, self.value, start + skip, back=back) if self.value else start
+        self.set_class(found is None, "missing")
+        if found is not None:
+            document.select(found, found + len(self.value))
+        workspace.looking_at = None
+        workspace.changed()

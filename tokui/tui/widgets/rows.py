@@ -1,0 +1,119 @@
+"""The base of everything that tokui draws: a widget that repaints only the rows that changed."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.cells import cell_len
+from rich.console import Console, RenderableType
+from rich.segment import Segment
+from rich.text import Text
+from textual.content import Content
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from tokui.render.layout import Row
+from tokui.text.standins import visible
+
+if TYPE_CHECKING:
+    from tokui.tui.app import TokuiApp
+
+_CONSOLE = Console(width=200, height=50, markup=False, emoji=False, highlight=False)
+
+
+def row(text: Text) -> Row:
+    """One line of styled text."""
+    segments = text.render(_CONSOLE) if text.spans else [Segment(text.plain)]
+    styled = (
+        Segment.apply_style(segments, _CONSOLE.get_style(text.style)) if text.style else segments
+    )
+    return tuple(segment for segment in styled if segment.text)
+
+
+def rows(renderables: Iterable[RenderableType], width: int) -> list[Row]:
+    """Anything that Rich can draw, wrapped to a width. Safe in any thread."""
+    options = _CONSOLE.options.update(width=max(width, 1))
+    segments = (segment for item in renderables for segment in _CONSOLE.render(item, options))
+    return [tuple(s for s in line if s.text) for line in Segment.split_lines(segments)]
+
+
+def cells(line: Row) -> int:
+    return sum(cell_len(segment.text) for segment in line)
+
+
+class Rows(Widget):
+    ALLOW_SELECT = False
+    ON_SURFACE: ClassVar[bool] = False
+
+    def __init__(self, tokui: "TokuiApp") -> None:
+        super().__init__(id=type(self).__name__.lower())
+        self.tokui = tokui
+        self.workspace = tokui.workspace
+        self.shown: Sequence[Row] = ()
+        self.auto_links = False
+
+    def paint(self, width: int, height: int) -> Sequence[Row]:
+        raise NotImplementedError
+
+    def draw(self) -> None:
+        width, height = self.content_size
+        old, self.shown = self.shown, self.paint(width, height) if width > 0 and height > 0 else ()
+        changed = [
+            Region(0, y, width, 1)
+            for y in range(max(len(old), len(self.shown)))
+            if old[y : y + 1] != self.shown[y : y + 1]
+        ]
+        if changed:
+            self.refresh(*changed)
+
+    def render_line(self, y: int) -> Strip:
+        segments = self.shown[y] if y < len(self.shown) else ()
+        base = self.workspace.palette.bar if self.ON_SURFACE else self.workspace.palette.base
+        strip = Strip(Segment.apply_style(segments, base))
+        return strip.adjust_cell_length(self.content_size.width, base)
+
+    def on_resize(self) -> None:
+        self.workspace.changed()
+
+
+class Pane(Rows, can_focus=True):
+    """A framed part of the screen that can take the focus."""
+
+    TITLE: ClassVar[str]
+    HELP: ClassVar[str]
+    SCOPES: ClassVar[tuple[str, ...]] = ()  # whose keys it answers to, the most specific first
+
+    def __init__(self, tokui: "TokuiApp") -> None:
+        super().__init__(tokui)
+        self._captions = "", ""
+        self.caption()
+
+    def caption(self, detail: str = "", footnote: str = "") -> None:
+        """Set the words on the frame. That repaints all of it, so only when they differ."""
+        captions = f"{self.TITLE} · {detail}" if detail else self.TITLE, footnote
+        if captions != self._captions:
+            self._captions = captions
+            self.border_title = Content(visible(captions[0]))
+            self.border_subtitle = Content(visible(footnote)) if footnote else None
+
+    @property
+    def focused_now(self) -> bool:
+        """Unlike `has_focus`, this does not wait for a message to arrive."""
+        return self.tokui.desk.pane is self
+
+    def take_focus(self) -> None:
+        self.screen.set_focus(self)
+
+    def message(self, text: str, width: int) -> list[Row]:
+        return rows(
+            [Text(visible(line), self.workspace.palette.muted) for line in text.split("\n")], width
+        )
+
+
+def scrollbar(start: float, end: float, height: int) -> range:
+    """The rows of a scrollbar's thumb, given where the view starts and ends in the whole."""
+    if start <= 0 and end >= 1:
+        return range(0)
+    length = max(round((end - start) * height), 1)
+    top = height - length if end >= 1 else min(int(start * height), height - length)
+    return range(top, top + length)

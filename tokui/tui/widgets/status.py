@@ -1,0 +1,85 @@
+"""The status line. When it is narrow, the least important facts go first."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from tokui.render.cost import gauge, money
+from tokui.render.layout import Row
+from tokui.render.tables import counted
+from tokui.text.standins import visible
+from tokui.tui.widgets.counts import waiting
+from tokui.tui.widgets.rows import Rows, row
+
+Fact = tuple[int, Text]  # 0 always stays; the highest number is dropped first
+
+
+class Status(Rows):
+    ON_SURFACE = True
+
+    def paint(self, width: int, height: int) -> Sequence[Row]:
+        sides = list(self._counts()), list(self._place())
+        dot = Text(" · ", self.workspace.palette.muted)
+        for rank in range(7, -1, -1):
+            left, right = (dot.join(t for r, t in side if r <= rank) for side in sides)
+            if (gap := width - 2 - left.cell_len - right.cell_len) >= 2:
+                break
+        return [row(Text.assemble(" ", left, " " * max(gap, 1), right))]
+
+    def _counts(self) -> Iterator[Fact]:
+        workspace, palette, roster = self.workspace, self.workspace.palette, self.workspace.roster
+        entry, encoding = roster.active, workspace.encoding
+        total = entry.index.total if entry.index else None
+        if total is None or encoding is None:
+            pending = entry.index is not None and not entry.index.error
+            yield 0, Text(("total pending, " if pending else "") + waiting(entry), palette.warning)
+        else:
+            count = counted(total.tokens, "token", encoding.exact)
+            yield 0, Text(count + ("" if encoding.exact else " (estimate)"), palette.heading)
+        name = encoding.name if encoding else entry.download[0] if entry.download else entry.name
+        by_model = encoding and encoding.model == entry.name.lower() != name.lower()
+        yield 0, Text(visible(f"{entry.name} ({name})" if by_model else name))
+        if total is not None and encoding is not None:
+            yield from self._remote()
+            if total.lossy:
+                yield 2, Text("loses text", palette.warning)
+            yield from self._cost(total.tokens, encoding.exact)
+            if total.tokens and len(workspace.document.buffer):
+                ratio = len(workspace.document.buffer) / total.tokens
+                yield 7, Text(f"{ratio:.2f} chars/token", palette.muted)
+        hinted = bool(total and total.special_strings)
+        if roster.special:
+            yield 2, Text("special on", palette.accent)
+        else:
+            yield (
+                3 if hinted else 6,
+                Text("special off", palette.warning if hinted else palette.muted),
+            )
+        if roster.bos_eos:
+            yield 2, Text("BOS/EOS on", palette.accent)
+
+    def _remote(self) -> Iterator[Fact]:
+        workspace, remote = self.workspace, self.workspace.remote
+        if remote and workspace.encoding and remote.encoding == workspace.encoding.name:
+            if remote.text == workspace.revision:
+                yield 0, Text(f"API: {remote.tokens:,} with framing", workspace.palette.good)
+            else:
+                yield 1, Text("API count stale", workspace.palette.muted)
+
+    def _cost(self, tokens: int, exact: bool) -> Iterator[Fact]:
+        workspace, plan = self.workspace, self.workspace.plan
+        price = workspace.roster.active.price
+        if price and price.listed:
+            cost = plan.cost(price, tokens)
+            calls = f" for {plan.calls:,} calls" if plan.calls > 1 else ""
+            yield 1, Text("price unknown" if cost is None else money(cost, exact) + calls)
+        if workspace.limit is not None:
+            yield 1, gauge(tokens, workspace.limit, workspace.palette)
+
+    def _place(self) -> Iterator[Fact]:
+        document, muted = self.workspace.document, self.workspace.palette.muted
+        line = document.buffer.line_of(document.cursor)
+        column = document.cursor - document.buffer.line_start(line)
+        yield 4, Text(f"Ln {line + 1}, Col {column + 1}", muted)
+        form = f"{document.origin.signature} {document.buffer.line_ends}"
+        yield 5 if form == "UTF-8 LF" else 3, Text(form, muted)
