@@ -13,7 +13,7 @@ from tokui.encodings.trainer import untrained
 
 _BYTES = 5_000_000
 _SIZE = 8000
-_RUNS = 3
+_RUNS = {"bpe": 3, "wordpiece": 3, "unigram": 1}  # Unigram takes twenty times as long
 _RATIO = 1.5
 _STALL = 0.1  # seconds
 
@@ -24,7 +24,7 @@ def rows() -> list[tuple[str, str, str, bool]]:
     stalls = []
     for algorithm, name in ALGORITHMS.items():
         bare, ours = [], []
-        for _ in range(_RUNS):  # in turns, so that both meet the same noise
+        for _ in range(_RUNS[algorithm]):  # in turns, so that both meet the same noise
             bare.append(_timed(partial(_bare, text, algorithm))[0])
             seconds, stall = _timed(partial(train, [text], algorithm, _SIZE))
             ours.append(seconds)

@@ -231,3 +231,8 @@ def test_the_command_at_its_limits(tokui):
     assert "no word" in tokui("explain", "-t", "").err
     result = tokui("explain", "-t", "a", "-e", "heuristic")
     assert (result.code, "is an estimate" in result.err) == (2, True)
+
+
+def test_only_the_first_word_is_shown_with_the_space_that_a_normaliser_adds():
+    traces = explain_all(small_pair("llama2")[0], "the token")
+    assert [(t.text, t.normalised) for t in traces] == [("the", "▁the"), (" token", "▁token")]

@@ -170,3 +170,11 @@ def test_a_search_by_regex_can_be_abandoned(vocabulary):
     assert search(vocabulary, "/a/", cancel)
     cancel.set()
     assert not search(vocabulary, "/a/", cancel)
+
+
+def test_the_bias_command_copies_what_it_prints(tokui, monkeypatch):
+    copied = []
+    monkeypatch.setattr("pyperclip.copy", copied.append)
+    result = tokui("vocab", "bias", "-e", NAME, "cat", "--copy")
+    assert copied == [result.out.strip()]
+    assert "copied the JSON" in result.err

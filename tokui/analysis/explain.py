@@ -91,7 +91,7 @@ def _trace(encoding: Encoding, text: str, words: list[Word], index: int, base: i
         base + word.start,
         base + word.end,
         source,
-        source if word.id is not None else normalised(encoding, source),
+        source if word.id is not None else normalised(encoding, word, source),
         tuple(reading(encoding, near.spelling) for near in words[first : index + _CONTEXT + 1]),
         index - first,
         how,

@@ -8,6 +8,7 @@ from tokui.analysis.vocabulary import build_vocabulary
 from tokui.cli.options import Choice, json_option, with_encoding
 from tokui.cli.output import note, palette, show, write, write_json
 from tokui.render.bias import render_bias, warnings
+from tokui.tui.clipboard import copy_locally
 
 
 @click.command("bias")
@@ -23,9 +24,15 @@ from tokui.render.bias import render_bias, warnings
 @click.option(
     "--first-pieces", is_flag=True, help="Bias the first token of a variant that takes several."
 )
+@click.option("--copy", is_flag=True, help="Copy the JSON to the clipboard too.")
 @json_option
 def command(
-    words: tuple[str, ...], choice: Choice, value: float, first_pieces: bool, as_json: bool
+    words: tuple[str, ...],
+    choice: Choice,
+    value: float,
+    first_pieces: bool,
+    copy: bool,
+    as_json: bool,
 ) -> None:
     """Build a logit_bias for words, with their variants in space and case.
 
@@ -47,3 +54,5 @@ def command(
         for warning in warnings(bias):
             note(warning)
         write(bias.json + "\n")
+    if copy:
+        note("copied the JSON" if copy_locally(bias.json) else "not copied: there is no clipboard")

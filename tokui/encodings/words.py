@@ -46,7 +46,10 @@ def reading(encoding: Encoding, spelling: str) -> bytes:
     return spelling.encode()
 
 
-def normalised(encoding: Encoding, text: str) -> str:
+def normalised(encoding: Encoding, word: Word, text: str) -> str:
+    """A word's `text` after normalisation."""
+    if isinstance(encoding, HubEncoding) and not encoding.shape.pre_tokenizers:
+        return word.spelling  # normalised by itself, it would get the space that starts a text
     text = well_formed(text)
     return encoding.normalise(text) if isinstance(encoding, HubEncoding | RankEncoding) else text
 

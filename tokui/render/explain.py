@@ -129,6 +129,7 @@ def _scores(trace: Trace, name: str, split: tuple[Scored, ...], palette: Palette
 def _neighbours(trace: Trace, palette: Palette, width: int) -> Table:
     wide = width >= _SIDE_BY_SIDE
     grid = table(palette, "", *((">tokens", "pieces", "ids") if wide else (">", "")))
+    grid.show_header = wide
     for neighbour in trace.neighbours:
         text = plain_piece(utf8(neighbour.text), palette, width // 3)
         count = Text(str(len(neighbour.ids)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 
-from rich.console import Group
+from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tokui.analysis.pasted_ids import IGNORED_LABEL, PastedIds
@@ -39,7 +39,7 @@ def render_pasted_ids(pasted: PastedIds, palette: Palette, limit: int = 500) -> 
     )
 
 
-def _verdict(pasted: PastedIds, palette: Palette) -> Iterator[Text | Group]:
+def _verdict(pasted: PastedIds, palette: Palette) -> Iterator[RenderableType]:
     if (at := pasted.first_difference) is None:
         if pasted.text:
             yield Text("Encoding this text again gives the same ids.", palette.good)
@@ -49,12 +49,12 @@ def _verdict(pasted: PastedIds, palette: Palette) -> Iterator[Text | Group]:
         f"{len(pasted.ids):,}, differing from position {at + 1:,} on.",
         palette.warning,
     )
-    grid = table(palette, "", "", "")
+    grid = table(palette, "", "")
     for name, ids in (("given", pasted.ids), ("again", pasted.again)):
         near = ids[at : at + _AROUND]
         pieces = _pieces(pasted.encoding, near, palette, _AROUND)
-        grid.add_row(Text(name, palette.muted), pieces, ids_text(near, palette))
-    yield Group(grid)
+        grid.add_row(Text(name, palette.muted), Group(pieces, ids_text(near, palette)))
+    yield grid
 
 
 def _pieces(encoding: Encoding, ids: Sequence[int], palette: Palette, limit: int) -> Text:
