@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import chain
 from typing import NamedTuple
 
 from tokui.text.utf8 import character_start
@@ -33,7 +34,7 @@ class Tokens:
 
     def dropped(self, size: int) -> list[tuple[int, int]]:
         """The spans, in a text of `size` bytes, that no token covers."""
-        gaps = zip([0, *self.ends], [*self.starts, size], strict=True)
+        gaps = zip(chain([0], self.ends), chain(self.starts, [size]), strict=True)
         return [(start, end) for start, end in gaps if start < end]
 
     def split_characters(self, data: bytes) -> set[int]:
