@@ -73,7 +73,8 @@ class Session:
             while quiet < 2 and self.app.is_running and not self.app._exit:
                 await self.pilot.pause(0.002)
                 busy = self.app.background.running or not self.app._message_queue.empty()
-                busy = busy or any(getattr(pane, "due", False) for pane in self.desk.panes)
+                asked = (q for pane in self.desk.panes for q in getattr(pane, "questions", ()))
+                busy = busy or any(question.pending for question in asked)
                 quiet = 0 if busy else quiet + 1
 
     async def send(self, *messages):

@@ -3,7 +3,6 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -18,10 +17,11 @@ from tokui.analysis.chat import (
     claude_request,
     read_requests,
     requested_encoding,
+    template_arguments,
     with_api_count,
 )
 from tokui.analysis.chat.openai import has_openai_framing
-from tokui.analysis.json_text import JsonError, parse_json
+from tokui.analysis.json_text import JsonError
 from tokui.cli.inputs import Source, with_source
 from tokui.cli.options import Choice, json_option, with_encoding
 from tokui.cli.output import note, palette, show, write, write_json
@@ -32,18 +32,6 @@ from tokui.render.chat import parts_table, reading, requests_table
 from tokui.text.files import read_file
 
 
-def _arguments(context: click.Context, option: click.Parameter, pairs: Sequence[str]) -> Any:
-    arguments = {}
-    for name, equals, value in (pair.partition("=") for pair in pairs):
-        if not (equals and name.isidentifier()):
-            raise click.BadParameter("write NAME=VALUE, as in enable_thinking=false.")
-        try:
-            arguments[name] = parse_json(value.lower() if value in ("True", "False") else value)
-        except JsonError:
-            arguments[name] = value
-    return arguments
-
-
 @click.command("chat")
 @with_source
 @with_encoding
@@ -52,7 +40,6 @@ def _arguments(context: click.Context, option: click.Parameter, pairs: Sequence[
     *("--arg", "arguments"),
     metavar="NAME=VALUE",
     multiple=True,
-    callback=_arguments,
     help="A variable for the template; VALUE is JSON or text.",
 )
 @click.option("--no-generation-prompt", is_flag=True, help="Do not open the assistant's reply.")
@@ -69,7 +56,7 @@ def command(
     source: Source,
     choice: Choice,
     template: Path | None,
-    arguments: dict[str, Any],
+    arguments: tuple[str, ...],
     no_generation_prompt: bool,
     render: bool,
     shown: bool,
@@ -90,7 +77,7 @@ def command(
     if len(requests) > 1 and (shown or render) and not as_json:
         raise InputError(f"{source.name} has {len(requests):,} requests; choose one with --line")
     own = read_file(template)[0] if template else None
-    options = Options(own, arguments, not no_generation_prompt, reserve, window)
+    options = Options(own, template_arguments(arguments), not no_generation_prompt, reserve, window)
     encodings = list(map(_encodings(choice), requests))
     reports = [_report(*pair, choice, options) for pair in zip(requests, encodings, strict=True)]
     if remote:

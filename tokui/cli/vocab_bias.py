@@ -8,7 +8,7 @@ from tokui.analysis.vocabulary import build_vocabulary
 from tokui.cli.options import Choice, json_option, with_encoding
 from tokui.cli.output import note, palette, show, write, write_json
 from tokui.render.bias import render_bias, warnings
-from tokui.tui.clipboard import copy_locally
+from tokui.text.clipboard import copy_locally
 
 
 @click.command("bias")

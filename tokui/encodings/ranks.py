@@ -51,7 +51,7 @@ class RankEncoding(Encoding):
         allowed = self._library.special_tokens_set if self.special else frozenset()
         try:
             return self._library.encode(
-                self.normalise(text), allowed_special=allowed, disallowed_special=()
+                self.normalise(well_formed(text)), allowed_special=allowed, disallowed_special=()
             )
         except ValueError as error:
             raise InputError(

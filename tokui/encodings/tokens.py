@@ -32,6 +32,9 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def shifted(self, by: int) -> "Tokens":
+        return Tokens(self.ids, [*map(by.__add__, self.starts)], [*map(by.__add__, self.ends)])
+
     def dropped(self, size: int) -> list[tuple[int, int]]:
         """The spans, in a text of `size` bytes, that no token covers."""
         gaps = zip(chain([0], self.ends), chain(self.starts, [size]), strict=True)

@@ -148,14 +148,11 @@ class LiveIndex:
             total = total.plus(self._tally_within(number, start, end))
         return total
 
-    def tokens_before(self, position: int) -> int | None:
-        """How many tokens, BOS included, lie wholly before a position."""
-        number = self._blocks.find(CHARACTERS, position)
-        if not self._all_known(0, number + 1):
-            return None
-        byte, _ = self._bytes_within(number, position, position)
-        within: int = overlapping(self._detail(number).tokens, byte, None).start
-        return len(self.encoding.frame[0]) + self._blocks.before(number, TOKENS) + within
+    def between_cuts(self, position: int) -> tuple[int, int]:
+        """A range between safe cuts that holds a position and the characters beside it."""
+        self.settle(position - 1, position + 1)
+        numbers = self._numbers(position - 1, position + 1)
+        return self._start(numbers.start), self._start(numbers.stop)
 
     def position_after(self, count: int) -> int | None:
         """Where the first `count` tokens, BOS and EOS included, run out. None if they do not."""

@@ -18,7 +18,9 @@ Figures = dict[str, Callable[[Row], str]]  # each under its heading
 _BAR = range(8, 25)  # the widths worth drawing
 
 
-def compare_table(rows: Sequence[Row], palette: Palette, width: int) -> list[Text]:
+def compare_table(
+    rows: Sequence[Row], palette: Palette, width: int, *, notes: bool = True
+) -> list[Text]:
     """One-line rows of at most `width` cells, with the notes under them."""
     if not rows:
         return []
@@ -34,7 +36,8 @@ def compare_table(rows: Sequence[Row], palette: Palette, width: int) -> list[Tex
         most = max(row.tokens for row in rows) or 1
         bars = [Text(bar(row.tokens / most, room), _style(row, palette)) for row in rows]
         columns.insert(1, Column("", bars, right=False))
-    return [*column_rows(names, columns, palette, width), *_notes(rows, palette, width)]
+    below = _notes(rows, palette, width) if notes else []
+    return [*column_rows(names, columns, palette, width), *below]
 
 
 def compare_matrix(

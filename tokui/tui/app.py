@@ -26,6 +26,7 @@ from tokui.tui.commands.files import Files
 from tokui.tui.commands.guiding import Guiding
 from tokui.tui.commands.pricing import Pricing
 from tokui.tui.commands.recovery import Recovery
+from tokui.tui.commands.touring import Touring
 from tokui.tui.desk import Desk
 from tokui.tui.dialogs import Dialog
 from tokui.tui.keymap import Keymap
@@ -73,9 +74,10 @@ class TokuiApp(App[None], inherit_bindings=False):
         )
         self.files, self.choosing = Files(self, launch.charset), Choosing(self)
         self.copying, self.recovery = Copying(self), Recovery(self)
+        self.pricing = Pricing(self)
         self._commands = (
             *(self.files, self.choosing, self.copying, self.recovery),
-            *(Editing(self), Guiding(self), Pricing(self)),
+            *(Editing(self), Guiding(self), self.pricing, Touring(self)),
         )
         self._problems = [*launch.settings.problems, *self.keymap.problems]
         self._problems += self.choosing.wear_first_theme()

@@ -26,6 +26,14 @@ class RemoteCount:
     text: tuple[Document, int]  # as `Workspace.revision` was
 
 
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """A text to diff against."""
+
+    name: str
+    text: Callable[[], str]
+
+
 class Workspace:
     def __init__(
         self,
@@ -43,10 +51,10 @@ class Workspace:
         self.roster = Roster(settings, document.buffer, background, self._news, self.announce)
         self.plan = Plan()
         self.copy_format = settings.copy_format
-        self.banner: str | None = None
+        self._banner: str | Callable[[], str] | None = None
         self.hover: Spot | None = None
         self.looking_at: int | None = None  # where the user scrolled to, away from the cursor
-        self.snapshot: list[str] | None = None
+        self.snapshot: Snapshot | None = None
         self.remote: RemoteCount | None = None
         self._passages = Passages(document.buffer, None)
         self._pointed: tuple[tuple[int, int], Spot, Spot] | None = None
@@ -81,6 +89,10 @@ class Workspace:
         if self._pointed and self._pointed[0] == (document.anchor, document.cursor):
             return self._pointed[2]
         return passages.spot_at(document.cursor)
+
+    @property
+    def banner(self) -> str | None:
+        return self._banner() if callable(self._banner) else self._banner
 
     @property
     def limit(self) -> int | None:
@@ -123,8 +135,8 @@ class Workspace:
         self._passages = Passages(self.document.buffer, self.index)
         self.changed()
 
-    def announce(self, message: str | None) -> None:
-        self.banner = message
+    def announce(self, message: str | Callable[[], str] | None) -> None:
+        self._banner = message
         self.changed()
 
     def _on_change(self, change: Change) -> None:

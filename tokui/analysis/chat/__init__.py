@@ -6,7 +6,7 @@ from tokui.analysis.chat.data import as_data
 from tokui.analysis.chat.report import Kind, Mark, Method, Options, Part, Report
 from tokui.analysis.chat.request import Request
 from tokui.analysis.chat.sandbox import TemplateError
-from tokui.analysis.chat.source import read_requests
+from tokui.analysis.chat.source import read_requests, template_arguments
 
 __all__ = [
     "Kind",
@@ -23,5 +23,6 @@ __all__ = [
     "claude_request",
     "read_requests",
     "requested_encoding",
+    "template_arguments",
     "with_api_count",
 ]

@@ -1,11 +1,14 @@
 """What a text holds: one request, JSON Lines of them, or plain text, which is one user message."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from tokui.analysis.chat.request import Message, Request
 from tokui.analysis.chat.shapes import Node, is_request, read_request
 from tokui.analysis.json_text import JsonError, TooDeepError, parse_json, value_start
+from tokui.errors import InputError
 
 _KEY = "messages|role|content|model|system|tools|functions|max_tokens"
 # An object's first key in any quoting, or a list's first container: not "[INST]" or "{name}".
@@ -94,3 +97,16 @@ def _line_above(text: str, position: int) -> int:
     """The start of the nearest line that is not blank, at or before `position`."""
     end = len(text[: _line_end(text, position)].rstrip(" \t\r\n"))
     return text.rfind("\n", 0, end) + 1
+
+
+def template_arguments(pairs: Iterable[str]) -> dict[str, Any]:
+    """Read NAME=VALUE pairs. A value is JSON, or else text."""
+    arguments = {}
+    for name, equals, value in (pair.partition("=") for pair in pairs):
+        if not (equals and name.isidentifier()):
+            raise InputError("write a template argument as NAME=VALUE, as in enable_thinking=false")
+        try:
+            arguments[name] = parse_json(value.lower() if value in ("True", "False") else value)
+        except JsonError:
+            arguments[name] = value
+    return arguments

@@ -9,8 +9,8 @@ from tokui.analysis.ids import format_ids
 from tokui.errors import InputError
 from tokui.render.tables import counted
 from tokui.settings import remember
+from tokui.text.clipboard import copy_locally
 from tokui.text.utf8 import size, well_formed
-from tokui.tui.clipboard import copy_locally
 from tokui.tui.commands import Commands
 from tokui.tui.commands.paths import ask_to_write
 from tokui.tui.dialogs import Choice, Picker, matching

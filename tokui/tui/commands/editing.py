@@ -5,12 +5,14 @@ import os
 import shlex
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 from tokui.errors import InputError, reason
+from tokui.text.clipboard import paste_locally
 from tokui.text.utf8 import well_formed
-from tokui.tui.clipboard import paste_locally
 from tokui.tui.commands import Commands
+from tokui.tui.workspace import Snapshot
 
 
 class Editing(Commands):
@@ -25,6 +27,13 @@ class Editing(Commands):
 
     def action_select_all(self) -> None:
         self.workspace.document.select(0, len(self.workspace.document.buffer))
+
+    def action_snapshot(self) -> None:
+        self.workspace.snapshot = Snapshot(
+            f"snapshot at {time.strftime('%H:%M')}", self.workspace.text_later()
+        )
+        key = self.tokui.keymap.label("diff")
+        self.tokui.say(f"Took a snapshot. The Diff view ({key}) shows what changes from here.")
 
     def action_copy(self) -> None:
         document = self.workspace.document

@@ -77,13 +77,14 @@ class Files(Commands):
                 self.tokui, "Save as", lambda path: self._save(Origin(path), lambda: None), new=True
             )
 
-    def show_sample(self, text: str) -> None:
+    def show_sample(self, text: str, banner: Callable[[], str]) -> None:
         """Set the user's document aside, untouched, and show another."""
         if self.workspace.parked:
-            self.leave_sample(lambda: self.show_sample(text))
+            self.leave_sample(lambda: self.show_sample(text, banner))
         else:
             self.workspace.parked = self.workspace.document
             self.workspace.show(Document(text))
+            self.workspace.announce(banner)
 
     def leave_sample(self, then: Step = lambda: None) -> None:
         def restore() -> None:

@@ -1,4 +1,4 @@
-"""Finding one's way: the palette, the help and the samples."""
+"""Finding one's way: the palette and the help."""
 
 from collections.abc import Iterable
 from functools import partial

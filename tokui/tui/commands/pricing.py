@@ -1,10 +1,11 @@
 """The plan behind the cost and the gauge, and Claude's count on request."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
+from tokui.encodings import claude
 from tokui.errors import InputError
 from tokui.tui.commands import Commands
 from tokui.tui.dialogs import Prompt, Question
@@ -36,30 +37,36 @@ class Pricing(Commands):
             )
 
     def action_ask_claude(self) -> None:
-        from tokui.encodings import claude
-
-        encoding, workspace = self.encoding, self.workspace
-        if not claude.is_claude(encoding):
-            raise InputError(
-                f"choose a Claude model first, with {self.tokui.keymap.label('encodings')}"
-            )
-        claude.require_api(workspace.settings)
-        request = claude.text_request(encoding.model or "", workspace.document.buffer.text())
-        answer = partial(RemoteCount, encoding=encoding.name, text=workspace.revision)
+        workspace, name = self.workspace, self.encoding.name
+        revision, text = workspace.revision, workspace.text_later()
 
         def answered(tokens: int) -> None:
-            workspace.remote = answer(tokens)
-            workspace.changed()
+            workspace.remote = RemoteCount(tokens, name, revision)
+
+        self.ask_claude(lambda model: claude.text_request(model, text()), answered)
+
+    def ask_claude(
+        self, request: Callable[[str], Mapping[str, Any]], answered: Callable[[int], None]
+    ) -> None:
+        """The only way by which the app sends a text anywhere, and it asks first."""
+        encoding, settings = self.encoding, self.workspace.settings
+        if not claude.is_claude(encoding):
+            key = self.tokui.keymap.label("encodings")
+            raise InputError(f"choose a Claude model first, with {key}")
+        claude.require_api(settings)
+
+        def done(tokens: int) -> None:
+            answered(tokens)
+            self.workspace.changed()
             self.tokui.say(f"Anthropic's API counts {tokens:,} tokens, framing included.", 6)
 
         def send(choice: str) -> None:
             if choice == "Send":
-                work = partial(claude.count_remotely, request, workspace.settings)
-                self.tokui.background.run(work, answered)
+                self.tokui.background.run(
+                    lambda: claude.count_remotely(request(encoding.model or ""), settings), done
+                )
 
-        about = (
-            f"The whole text will be sent to {claude.recipient()}, with your key, to be counted."
-        )
+        about = f"The text will be sent to {claude.recipient()}, with your key, to be counted."
         self.tokui.ask(Question("Send the text to Anthropic?", about, "Send", "Cancel"), send)
 
     def _ask_number(self, title: str, about: str, field: str, default: int | None) -> None:

@@ -1,7 +1,7 @@
 """The lines around the panes: the views' tabs, the banner and the footer."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, cycle
 
 from rich.text import Text
 from textual import events
@@ -101,10 +101,10 @@ class Banner(Rows):
         if not self.workspace.banner:
             return []
         palette = self.workspace.palette
-        text = Text(visible(self.workspace.banner), palette.text)
-        text.highlight_regex("`[^`]*`", palette.accent)
+        runs = visible(self.workspace.banner).split("`")  # commands and keys stand in backquotes
+        text = Text.assemble(*zip(runs, cycle([palette.text, palette.accent])))
         way_out = "back to your text" if self.workspace.parked else "close"
-        text.append(f"  {self.tokui.keymap.label('back')}\xa0{way_out}", palette.muted)
+        text.append(f"  {self.tokui.keymap.label('back')}", palette.accent).append(f" {way_out}")
         edge = row(Text("▎", palette.accent))
         return [(*edge, *line) for line in rows([text], width - 2)]
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from textual import events
 
-from tokui.encodings.tokens import Tokens
 from tokui.render.byte_rows import Column, around, byte_rows, character_at, character_rows, columns
 from tokui.render.layout import Row
 from tokui.text.motion import grapheme_start
@@ -40,9 +39,7 @@ class Bytes(Pane):
         cursor = min(document.cursor, len(buffer) - 1)
         start, end = max(cursor - width // 3, 0), min(cursor + width // 3 + 1, len(buffer))
         tokens = index.tokens(start, end) if index and index.encoding.exact else None
-        if tokens is not None:
-            shift = (-buffer.byte_offset(start)).__add__
-            tokens = Tokens(tokens.ids, [*map(shift, tokens.starts)], [*map(shift, tokens.ends)])
+        tokens = None if tokens is None else tokens.shifted(-buffer.byte_offset(start))
         text = buffer.slice(start, end)
         self._start, self._columns = start, around(columns(text, tokens), cursor - start, width)
         hover = workspace.hover

@@ -15,18 +15,21 @@ class FindBar(Field):
     def __init__(self, tokui: "TokuiApp") -> None:
         super().__init__(placeholder="Find (a capital letter makes case matter)")
         self.tokui = tokui
-        self._sought = ""
+        self._moved_on = False  # from what was last sought
 
     def begin(self) -> None:
         document = self.tokui.workspace.document
         start, end = document.selection or (0, 0)
         if 0 < end - start < 200 and (selected := document.buffer.slice(start, end)).isprintable():
             self.fill(selected)
-        self._sought = self.value
+        self._moved_on = False
         self.select_all()
 
-    def on_input_changed(self) -> None:
-        self._catch_up()
+    def replace(self, text: str, start: int, end: int) -> None:
+        """Every edit of an Input passes here, before the message that tells of it."""
+        super().replace(text, start, end)
+        self._moved_on = True
+        self.tokui.call_later(self._catch_up)
 
     def action_find_next(self) -> None:
         self._catch_up()
@@ -41,8 +44,8 @@ class FindBar(Field):
         self.tokui.desk.editor.take_focus()
 
     def _catch_up(self) -> None:
-        if self.value != self._sought:
-            self._sought = self.value
+        if self._moved_on:
+            self._moved_on = False
             self._go(0)
 
     def _go(self, skip: int, *, back: bool = False) -> None:

@@ -74,7 +74,7 @@ class Status(Rows):
             calls = f" for {plan.calls:,} calls" if plan.calls > 1 else ""
             yield 1, Text("price unknown" if cost is None else money(cost, exact) + calls)
         if workspace.limit is not None:
-            yield 1, gauge(tokens, workspace.limit, workspace.palette)
+            yield 1, gauge(tokens, workspace.limit, workspace.palette, exact=exact)
 
     def _place(self) -> Iterator[Fact]:
         document, muted = self.workspace.document, self.workspace.palette.muted

@@ -1,0 +1,66 @@
+"""The answer to the latest question, worked out behind the screen."""
+
+from collections.abc import Callable
+from functools import partial
+from threading import Event
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from textual.timer import Timer
+
+from tokui.errors import TokuiError
+
+if TYPE_CHECKING:
+    from tokui.tui.app import TokuiApp
+
+T = TypeVar("T")
+Work = Callable[[Event], T]  # runs in a thread; the event is set once nobody wants its answer
+
+
+class Latest(Generic[T]):
+    """One worker at a time. A stale answer is dropped, and a failure keeps the last good one."""
+
+    def __init__(self, tokui: "TokuiApp") -> None:
+        self.result: T | None = None
+        self.error: TokuiError | None = None
+        self.pending = False
+        self._tokui = tokui
+        self._key: object = None
+        self._prepare: Callable[[], Work[T]] | None = None
+        self._running: Event | None = None
+        self._timer: Timer | None = None
+
+    def want(self, key: object, prepare: Callable[[], Work[T]], delay: float = 0) -> None:
+        """Ask, unless `key` was the last question. `prepare` runs after a pause of `delay`."""
+        if key == self._key:
+            return
+        first = self._key is None
+        self._key, self._prepare, self.pending = key, prepare, True
+        if self._running:
+            self._running.set()
+        if self._timer:
+            self._timer.stop()
+        self._timer = self._tokui.set_timer(delay, self._paused) if delay and not first else None
+        self._start()
+
+    def _paused(self) -> None:
+        self._timer = None
+        self._start()
+
+    def _start(self) -> None:
+        if self._prepare and not (self._running or self._timer):
+            work, self._prepare, self._running = self._prepare(), None, Event()
+            self._tokui.background.run(partial(work, self._running), self._done, self._failed)
+
+    def _done(self, result: T) -> None:
+        if self._is_wanted():
+            self.result, self.error = result, None
+
+    def _failed(self, error: TokuiError) -> None:
+        if self._is_wanted():
+            self.error = error
+
+    def _is_wanted(self) -> bool:
+        self._running, self.pending = None, self._prepare is not None
+        self._start()
+        self._tokui.workspace.changed()
+        return not self.pending

@@ -1,0 +1,157 @@
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from tokui.analysis import chat
+from tokui.analysis.json_text import JsonError
+from tokui.encodings.base import Encoding
+from tokui.errors import InputError
+from tokui.render import chat as render
+from tokui.render.layout import Row
+from tokui.render.tables import counted
+from tokui.text.files import read_file
+from tokui.tui.commands.paths import ask_path
+from tokui.tui.dialogs import Prompt
+from tokui.tui.latest import Latest, Work
+from tokui.tui.widgets.page import Page
+
+if TYPE_CHECKING:
+    from tokui.tui.app import TokuiApp
+
+_LISTED = 500
+_READ = 8000  # characters shown of what the model reads
+
+
+class Chat(Page):
+    TITLE = "Chat"
+    SCOPES = ("chat", "cursor")
+    HELP = (
+        "Open or paste a request as it is sent: OpenAI's or Anthropic's JSON, a list of messages, "
+        "or JSON Lines, of which the one at the cursor is shown. Each message and each tool schema "
+        f"has a bar, and {render.DEAREST} marks the tool that costs most. Under the bars is what "
+        "the model reads. Plain text is one user message."
+    )
+
+    def __init__(self, tokui: "TokuiApp") -> None:
+        super().__init__(tokui)
+        self._report: Latest[chat.Report] = self.latest()
+        self._options = chat.Options()
+        self._arguments = ""
+        self._by_cost = False
+        self._shown: list[int] = []
+        self._answer: tuple[chat.Report, chat.Report] | None = None  # as asked, and with the API's
+
+    def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
+        document, plan = self.workspace.document, self.workspace.plan
+        if not len(document.buffer):
+            return self.message(self.HELP, width)
+        last = self._report.result
+        line = document.buffer.line_of(document.cursor) if last and last.request.line else None
+        options = replace(self._options, reserve=plan.reserve or None, window=plan.budget)
+        key = self.workspace.revision, line, encoding, options
+        self._report.want(key, lambda: self._work(encoding, options), self.pause)
+        error = self.trouble(self._report.error, width)
+        if last is None:
+            return error or self.message("Working…", width)
+        answered = self._answer and self._answer[0] is last and not self._report.pending
+        report = self._answer[1] if self._answer and answered else last
+        note = (
+            "last good result"
+            if error
+            else "API count stale"
+            if self._answer and not answered
+            else ""
+        )
+        self.caption(
+            f"line {report.request.line}" if report.request.line else "", self.staleness or note
+        )
+        head = self.drawn("head", report, width, lambda: self._head(report))
+        body = self.drawn(
+            "body", (report, self._by_cost), width - 1, lambda: self._body(report, width)
+        )
+        return self.scrolled([*error, *head], body, width, height, len(self._shown))
+
+    def chose(self) -> None:
+        if (report := self._report.result) and self._shown and not self._report.error:
+            self.workspace.document.move(report.parts[self._shown[self.chosen]].position)
+
+    def action_chat_go(self) -> None:
+        if isinstance(error := self._report.error, JsonError):
+            self.workspace.document.move(error.position)
+        else:
+            self.chose()
+        self.tokui.desk.focus_pane(self.tokui.desk.editor)
+
+    def action_chat_sort(self) -> None:
+        self._by_cost, self.chosen, self.top = not self._by_cost, 0, 0
+
+    def action_chat_model(self) -> None:
+        request = self._current().request
+        name = chat.requested_encoding(request, self.workspace.settings)
+        if name is None:
+            raise InputError(f"tokui knows no tokenizer for the request's model, {request.model}")
+        self.tokui.choosing.switch(name)
+
+    def action_chat_ask(self) -> None:
+        report = self._current()
+
+        def answered(tokens: int) -> None:
+            self._answer = report, chat.with_api_count(report, tokens)
+
+        self.tokui.pricing.ask_claude(
+            lambda model: chat.claude_request(report.request, model), answered
+        )
+
+    def action_chat_template(self) -> None:
+        def use(path: Path) -> None:
+            self._options = replace(self._options, template=read_file(path)[0])
+
+        ask_path(self.tokui, "Chat template", use)
+
+    def action_chat_own_template(self) -> None:
+        self._options = replace(self._options, template=None)
+
+    def action_chat_arguments(self) -> None:
+        def use(typed: str) -> None:
+            arguments = chat.template_arguments(typed.split())
+            self._arguments, self._options = typed, replace(self._options, arguments=arguments)
+
+        about = "NAME=VALUE with spaces between, as in enable_thinking=false."
+        self.tokui.ask(Prompt("Template arguments", about, self._arguments), use)
+
+    def action_chat_generation_prompt(self) -> None:
+        wanted = not self._options.generation_prompt
+        self._options = replace(self._options, generation_prompt=wanted)
+        self.tokui.say(f"The generation prompt is {'on' if wanted else 'off'}.")
+
+    def _current(self) -> chat.Report:
+        if self._report.result is None or self._report.pending or self._report.error:
+            raise self._report.error or InputError("there is no counted request yet")
+        return self._report.result
+
+    def _work(self, encoding: Encoding, options: chat.Options) -> Work[chat.Report]:
+        text, cursor = self.workspace.text_later(), self.workspace.document.cursor
+        settings = self.workspace.settings
+        return lambda cancel: chat.analyse(text(), encoding, settings, options, cursor)[0]
+
+    def _head(self, report: chat.Report) -> Iterator[Text]:
+        palette = self.workspace.palette
+        yield render.headline(report, palette)
+        if window := render.window_lines(report, palette):
+            yield Text("  ").join(window)
+        yield from render.remarks(report, palette)
+        yield Text()
+
+    def _body(self, report: chat.Report, width: int) -> Iterator[Text]:
+        palette = self.workspace.palette
+        self._shown = render.shown_parts(report, _LISTED)
+        if self._by_cost:
+            self._shown.sort(key=lambda index: -report.parts[index].tokens)
+        yield from render.part_rows(report, self._shown, palette, width - 3)
+        if hidden := len(report.parts) - len(self._shown):
+            yield Text(f"  … and {counted(hidden, 'smaller part')}", palette.muted)
+        yield from (Text(), Text("What the model reads", palette.heading))
+        yield render.reading(report, palette, _READ)

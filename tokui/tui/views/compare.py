@@ -1,0 +1,75 @@
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from tokui.analysis.compare import Entry, compare_rows
+from tokui.encodings.base import Encoding
+from tokui.render.compare import compare_table
+from tokui.render.layout import Row
+from tokui.render.stacked import LEGEND, Lane, stacked_rows
+from tokui.text.motion import grapheme_end, grapheme_start
+from tokui.text.standins import visible
+from tokui.text.utf8 import utf8
+from tokui.tui.widgets.counts import waiting
+from tokui.tui.widgets.page import Page
+from tokui.tui.widgets.rows import row
+
+_ROOMY = 24  # rows from which the table has its notes
+
+
+class Compare(Page):
+    TITLE = "Compare"
+    SCOPES = ("compare", "cursor")
+    HELP = (
+        "The text, or the selection, under each pinned encoding; pin others with Tab in the "
+        "encodings picker, and models to see their prices. Below, the text at the cursor has one "
+        f"column for each character in every row: {LEGEND}. An encoding that loses text is never "
+        "ranked best."
+    )
+
+    _start = 0  # of the stacked stretch, which stays put while the cursor is in it
+
+    def action_move(self, way: str, select: bool) -> None:
+        self.tokui.desk.editor.action_move(way, select)
+
+    def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
+        self.caption("selection" if self.workspace.document.selection else "")
+        if not len(self.workspace.document.buffer):
+            return self.message("Type a text to see it under each pinned encoding.", width)
+        table = self._table(width, notes=height >= _ROOMY)
+        stack = self._stack(width, height - len(table) - 1)
+        return [row(line) for line in (*table, Text(), *stack)]
+
+    def _table(self, width: int, *, notes: bool) -> list[Text]:
+        workspace, buffer = self.workspace, self.workspace.document.buffer
+        entries, absent = [], []
+        for entry in workspace.roster.entries:
+            if entry.index and (tally := workspace.tally(entry.index)):
+                entries.append(Entry(entry.index.encoding, tally, entry.price))
+            else:
+                absent.append(
+                    Text(f"{visible(entry.name)}: {waiting(entry)}", workspace.palette.muted)
+                )
+        start, end = workspace.document.selection or (0, len(buffer))
+        size = buffer.byte_offset(end) - buffer.byte_offset(start)
+        figures = compare_rows(entries, end - start, size, workspace.plan)
+        return [*compare_table(figures, workspace.palette, width, notes=notes), *absent]
+
+    def _stack(self, width: int, height: int) -> list[Text]:
+        workspace, buffer = self.workspace, self.workspace.document.buffer
+        indexes = [e.index for e in workspace.roster.entries if e.index and e.index.encoding.exact]
+        reach = max(height // (len(indexes) + 1), 1) * width  # more characters than fit
+        cursor = min(workspace.document.cursor, len(buffer) - 1)
+        if not self._start <= cursor < self._start + reach * 3 // 4:
+            line_start = buffer.line_start(buffer.line_of(cursor))
+            self._start = line_start if cursor - line_start < reach // 2 else cursor - reach // 8
+        start = grapheme_start(buffer, self._start)
+        end = grapheme_end(buffer, min(start + reach, len(buffer)))
+        base = buffer.byte_offset(start)
+        lanes = [
+            Lane(index.encoding.name, tokens.shifted(-base), index.encoding.kind)
+            for index in indexes
+            if (tokens := index.tokens(start, end)) is not None
+        ]
+        data, at = utf8(buffer.slice(start, end)), buffer.byte_offset(cursor) - base
+        return stacked_rows(data, lanes, workspace.palette, width, max(height, 0), at)

@@ -1,0 +1,72 @@
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tokui.analysis import diff
+from tokui.encodings.base import Encoding
+from tokui.errors import InputError
+from tokui.render.diff import report
+from tokui.render.layout import Row
+from tokui.text.files import read_file
+from tokui.tui.commands.paths import ask_path
+from tokui.tui.latest import Latest, Work
+from tokui.tui.widgets.page import Page
+from tokui.tui.workspace import Snapshot
+
+if TYPE_CHECKING:
+    from tokui.tui.app import TokuiApp
+
+_CHANGES = 40
+
+
+class Diff(Page):
+    TITLE = "Diff"
+    SCOPES = ("diff", "cursor")
+    HELP = (
+        "Why a prompt cache missed. Open the old prompt and take a snapshot, then edit it, or open "
+        "or paste the new one; or diff against a file. A is the snapshot and B is the editor's "
+        "text. You see how many tokens they start with in common, the first that differs and the "
+        "cause, and each change marked − and +. Requests are compared as the model reads them."
+    )
+
+    def __init__(self, tokui: "TokuiApp") -> None:
+        super().__init__(tokui)
+        self._diff: Latest[diff.Diff] = self.latest()
+
+    def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
+        snapshot, keys = self.workspace.snapshot, self.tokui.keymap
+        if snapshot is None:
+            take, pane, file = map(keys.label, ("snapshot", "next_pane", "diff_file"))
+            return self.message(
+                f"Press {take} to take a snapshot of the text. Then edit it, or open or paste "
+                "another, and this shows how much a prompt cache would keep, and why no more.\n\n"
+                f"To diff against a file, press {pane}, then {file}.",
+                width,
+            )
+        key = self.workspace.revision, snapshot, encoding
+        self._diff.want(key, lambda: self._work(snapshot, encoding), self.pause)
+        self.caption(f"A: {snapshot.name} · B: the editor", self.staleness)
+        if (found := self._diff.result) is None or self._diff.error:
+            return self.trouble(self._diff.error, width) or self.message("Working…", width)
+        lines = self.drawn(
+            "all", found, width - 1, lambda: [report(found, self.workspace.palette, _CHANGES)]
+        )
+        return self.scrolled((), lines, width, height)
+
+    def action_diff_go(self) -> None:
+        found = self._diff.result
+        if found is None or found.b_place is None:
+            raise InputError("there is no difference to go to")
+        self.workspace.document.move(found.b_place.position)
+        self.tokui.desk.focus_pane(self.tokui.desk.editor)
+
+    def action_diff_file(self) -> None:
+        def use(path: Path) -> None:
+            text = read_file(path, self.tokui.files.charset)[0]
+            self.workspace.snapshot = Snapshot(path.name, lambda: text)
+
+        ask_path(self.tokui, "Diff against", use)
+
+    def _work(self, snapshot: Snapshot, encoding: Encoding) -> Work[diff.Diff]:
+        text, settings = self.workspace.text_later(), self.workspace.settings
+        return lambda cancel: diff.diff(snapshot.text(), text(), encoding, settings)

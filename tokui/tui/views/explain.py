@@ -1,0 +1,75 @@
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from tokui.analysis.explain import Trace, explain
+from tokui.encodings.base import Encoding
+from tokui.render.explain import render_trace
+from tokui.render.layout import Row
+from tokui.tui.latest import Latest, Work
+from tokui.tui.widgets.page import Page
+
+if TYPE_CHECKING:
+    from tokui.tui.app import TokuiApp
+
+Placed = tuple[int, Trace | None]  # where the traced stretch starts in the text, and the trace
+
+
+class Explain(Page):
+    TITLE = "Explain"
+    SCOPES = ("explain", "cursor")
+    HELP = (
+        "Why the word at the cursor split as it did: how it was normalised and cut from its "
+        "neighbours, then each BPE merge in order with its rank, WordPiece's longest matches, or "
+        "Unigram's scores beside the next best split. Below are the same word with and without a "
+        "space and in other cases."
+    )
+
+    def __init__(self, tokui: "TokuiApp") -> None:
+        super().__init__(tokui)
+        self._traced: Latest[Placed] = self.latest()
+        self._step: tuple[Trace, int] | None = None
+
+    def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
+        key = self.workspace.revision, self.workspace.document.cursor, encoding
+        self._traced.want(key, lambda: self._work(encoding))
+        trace = self._trace
+        if trace is None or self._traced.error:
+            hint = "Put the cursor on a word to see how it became its tokens."
+            return self.trouble(self._traced.error, width) or self.message(hint, width)
+        step = self._step[1] if self._step and self._step[0] is trace else None
+        palette = self.workspace.palette
+        lines = self.drawn(
+            "all", (trace, step), width - 1, lambda: [render_trace(trace, step, palette, width - 1)]
+        )
+        return self.scrolled((), lines, width, height)
+
+    def action_explain_forward(self) -> None:
+        self._walk(1)
+
+    def action_explain_back(self) -> None:
+        self._walk(-1)
+
+    def action_explain_next(self) -> None:
+        if self._traced.result and (trace := self._trace):
+            self.workspace.document.move(self._traced.result[0] + trace.end)
+
+    def action_explain_previous(self) -> None:
+        if self._traced.result and (trace := self._trace):
+            self.workspace.document.move(self._traced.result[0] + trace.start - 1)
+
+    @property
+    def _trace(self) -> Trace | None:
+        return self._traced.result[1] if self._traced.result else None
+
+    def _walk(self, by: int) -> None:
+        """From the finished tree, forward starts again at the bytes and back undoes a step."""
+        if trace := self._trace:
+            at = self._step[1] if self._step and self._step[0] is trace else trace.step_count
+            self._step = trace, (at + by) % (trace.step_count + 1)
+
+    def _work(self, encoding: Encoding) -> Work[Placed]:
+        index, buffer = self.workspace.index, self.workspace.document.buffer
+        cursor = self.workspace.document.cursor
+        start, end = index.between_cuts(cursor) if index else (0, 0)
+        pieces, before = buffer.snapshot(start, end), buffer.slice(start - 1, start)
+        return lambda cancel: (start, explain(encoding, "".join(pieces), cursor - start, before))

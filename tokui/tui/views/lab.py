@@ -1,0 +1,237 @@
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from tokui.analysis import lab
+from tokui.analysis.lab_merges import History, merge_history
+from tokui.analysis.lab_trade_offs import (
+    SENTENCE,
+    Curve,
+    Rivals,
+    contest,
+    merge_curve,
+    size_curve,
+    train_rivals,
+)
+from tokui.errors import InputError, TokuiError
+from tokui.render import lab as render
+from tokui.render.layout import Row
+from tokui.render.tables import bar
+from tokui.text.standins import visible
+from tokui.tui.commands.paths import ask_path, ask_to_write
+from tokui.tui.commands.pricing import parse_count
+from tokui.tui.dialogs import Prompt
+from tokui.tui.widgets.page import Page
+from tokui.tui.widgets.rows import rows
+
+if TYPE_CHECKING:
+    from tokui.tui.app import TokuiApp
+
+_SHORT_TEXT = 50_000  # characters: the other algorithms are trained too, without being asked for
+_STRIDE = 50
+
+
+class Lab(Page):
+    TITLE = "Lab"
+    SCOPES = ("lab", "cursor")
+    HELP = (
+        "Train a tokenizer on the editor's text or on files. For BPE, step through the merges and "
+        "watch the text being cut again. The plot shows what a larger vocabulary buys, and the "
+        "table how each algorithm, and whole words or single characters, cope with unseen words. "
+        "Saving the result as tokenizer.json also makes it the active encoding."
+    )
+
+    def __init__(self, tokui: "TokuiApp") -> None:
+        super().__init__(tokui)
+        self._algorithm, self._vocabulary_size, self._sentence = "bpe", 500, SENTENCE
+        self._files: list[Path] = []
+        self._cancel: Event | None = None  # of the work in progress
+        self._stage: tuple[str, float | None] = "", None
+        self._error: TokuiError | None = None
+        self._trained: lab.Trained | None = None
+        self._history: History | None = None
+        self._curve: Curve | None = None
+        self._rivals: Rivals | None = None
+        self._step = 0
+
+    def paint(self, width: int, height: int) -> Sequence[Row]:
+        head = [*rows(self._head(), width), *self.trouble(self._error, width), ()]
+        if (trained := self._trained) is None:
+            return [*head, *(() if self._cancel else self.message(self.HELP, width))]
+        key = trained, self._history, self._step, self._curve, self._rivals, self._sentence
+        return self.scrolled(
+            head,
+            self.drawn("all", key, width - 1, partial(self._results, trained, width - 1)),
+            width,
+            height,
+        )
+
+    def action_lab_train(self) -> None:
+        text, files = self.workspace.text_later(), list(self._files)
+        algorithm, size = self._algorithm, self._vocabulary_size
+
+        def work(progress: lab.Progress, cancel: Event) -> Callable[[], None]:
+            trained = lab.train(files or [text()], algorithm, size, progress, cancel)
+            history = merge_history(trained, progress, cancel) if algorithm == "bpe" else None
+            return partial(self._show, trained, history)
+
+        self._run(work)
+
+    def action_lab_compare(self) -> None:
+        trained, curve = self._require_trained(), self._curve
+
+        def work(progress: lab.Progress, cancel: Event) -> Callable[[], None]:
+            results = (
+                curve or size_curve(trained, progress, cancel),
+                train_rivals(trained, progress, cancel),
+            )
+
+            def show() -> None:
+                self._curve, self._rivals = results
+
+            return show
+
+        self._run(work)
+
+    def action_lab_cancel(self) -> None:
+        if self._cancel:
+            self._cancel.set()
+        else:
+            self.tokui.desk.action_back()
+
+    def action_lab_algorithm(self) -> None:
+        names = list(lab.ALGORITHMS)
+        self._algorithm = names[(names.index(self._algorithm) + 1) % len(names)]
+
+    def action_lab_size(self) -> None:
+        def use(typed: str) -> None:
+            self._vocabulary_size = parse_count(typed)
+
+        about = "How many entries to learn. BPE starts from the 256 bytes."
+        self.tokui.ask(Prompt("Vocabulary size", about, str(self._vocabulary_size)), use)
+
+    def action_lab_file(self) -> None:
+        ask_path(self.tokui, "Add a file to train on", self._files.append)
+
+    def action_lab_editor(self) -> None:
+        self._files.clear()
+
+    def action_lab_sentence(self) -> None:
+        def use(typed: str) -> None:
+            self._sentence = typed.strip() or SENTENCE
+
+        self.tokui.ask(
+            Prompt("Test sentence", "One with words that the text lacks.", self._sentence), use
+        )
+
+    def action_lab_forward(self) -> None:
+        self._walk(1)
+
+    def action_lab_back(self) -> None:
+        self._walk(-1)
+
+    def action_lab_leap_forward(self) -> None:
+        self._walk(_STRIDE)
+
+    def action_lab_leap_back(self) -> None:
+        self._walk(-_STRIDE)
+
+    def action_lab_use(self) -> None:
+        data = self._require_trained().data
+
+        def use(path: Path) -> None:
+            name = str(path) if path.suffix == ".json" else str(path.resolve())
+            self.workspace.roster.forget(name)
+            self.tokui.choosing.switch(name)
+            self.tokui.say(f"Saved {path}, and switched to it.")
+
+        ask_to_write(self.tokui, "Save the tokenizer as", "tokenizer.json", lambda: data, use)
+
+    def _require_trained(self) -> lab.Trained:
+        if self._trained is None:
+            raise InputError(
+                f"nothing is trained yet: press {self.tokui.keymap.label('lab_train')}"
+            )
+        return self._trained
+
+    def _walk(self, by: int) -> None:
+        self._step, self.top = (
+            max(min(self._step + by, len(self._history.steps) if self._history else 0), 0),
+            0,
+        )
+
+    def _show(self, trained: lab.Trained, history: History | None) -> None:
+        self._trained, self._history, self._rivals = trained, history, None
+        self._curve, self._step, self.top = merge_curve(history) if history else None, 1, 0
+        if sum(map(len, trained.texts)) < _SHORT_TEXT:
+            self.action_lab_compare()
+
+    def _run(self, work: Callable[[lab.Progress, Event], Callable[[], None]]) -> None:
+        """Replace the work in progress. What `work` returns is called on the UI thread."""
+        if self._cancel:
+            self._cancel.set()
+        self._cancel = cancel = Event()
+        self._stage, self._error = ("Starting", None), None
+
+        def progress(stage: str, done: int, total: int | None) -> None:
+            def show() -> None:
+                self._stage = stage, done / total if total else None
+                self.workspace.changed()
+
+            self.tokui.background.post(show)
+
+        def finish(outcome: Callable[[], None] | TokuiError) -> None:
+            if self._cancel is cancel:
+                self._cancel = None
+                if isinstance(outcome, TokuiError):
+                    self._error = outcome
+                else:
+                    outcome()
+                self.workspace.changed()
+
+        self.tokui.background.run(partial(work, progress, cancel), finish, finish)
+
+    def _head(self) -> Iterator[Text]:
+        palette, key = self.workspace.palette, self.tokui.keymap.label
+        source = ", ".join(path.name for path in self._files) or "the editor's text"
+        choices = (
+            lab.ALGORITHMS[self._algorithm],
+            f"{self._vocabulary_size:,} entries",
+            visible(source),
+        )
+        yield Text("   ").join(
+            Text.assemble((f"{key(id)} ", palette.heading), choice)
+            for id, choice in zip(("lab_algorithm", "lab_size", "lab_file"), choices, strict=True)
+        )
+        if self._cancel:
+            stage, share = self._stage
+            filled = "" if share is None else f" {bar(share, 16)} {share:.0%}"
+            yield Text.assemble(
+                f"{stage}…",
+                (filled, palette.accent),
+                (f"  {key('lab_cancel')} cancels", palette.muted),
+            )
+
+    def _results(self, trained: lab.Trained, width: int) -> Iterator[RenderableType]:
+        palette = self.workspace.palette
+        yield render.render_trained(trained, palette)
+        if self._history:
+            yield from (Text(), render.render_step(self._history, self._step, palette, rows=3))
+        if self._curve:
+            yield from (Text(), render.render_curve(self._curve, palette, width, 6))
+        if self._rivals:
+            yield from (
+                Text(),
+                render.render_contest(contest(self._rivals, self._sentence), palette),
+            )
+        else:
+            key = self.tokui.keymap.label("lab_compare")
+            yield from (
+                Text(),
+                Text(f"{key} trains the other algorithms too, to compare.", palette.muted),
+            )

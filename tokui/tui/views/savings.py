@@ -1,0 +1,125 @@
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from tokui.analysis import savings
+from tokui.analysis.savings import Finding
+from tokui.encodings.base import Encoding
+from tokui.errors import InputError
+from tokui.render import savings as render
+from tokui.render.cost import money
+from tokui.render.layout import Row
+from tokui.render.tables import counted
+from tokui.tui.latest import Latest, Work
+from tokui.tui.widgets.page import Page
+from tokui.tui.widgets.rows import row
+
+if TYPE_CHECKING:
+    from tokui.tui.app import TokuiApp
+
+Found = tuple[savings.Savings, list[Finding]]  # with the findings that weigh most first
+
+
+class Savings(Page):
+    TITLE = "Savings"
+    SCOPES = ("savings", "cursor")
+    HELP = (
+        "What could be cut, such as the indentation of JSON or trailing spaces, with the tokens "
+        "that each fix saves, measured by encoding again. Choose a finding to see its fix before "
+        "you apply it; each is one undo step. Fixing all leaves out those marked opt-in, which "
+        "could change the meaning. A finding that “costs” is dear, but has no safe fix."
+    )
+
+    def __init__(self, tokui: "TokuiApp") -> None:
+        super().__init__(tokui)
+        self._found: Latest[Found] = self.latest()
+
+    def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
+        palette = self.workspace.palette
+        if not len(self.workspace.document.buffer):
+            return self.message("Type or open a text to see what could be cut from it.", width)
+        self._found.want(
+            (self.workspace.revision, encoding), lambda: self._work(encoding), self.pause
+        )
+        self.caption(footnote=self.staleness)
+        if self._found.result is None or self._found.error:
+            return self.trouble(self._found.error, width) or self.message("Working…", width)
+        found, findings = self._found.result
+        dollars = self._dollars(found)
+        head = self.drawn(
+            "head",
+            (found, dollars),
+            width,
+            lambda: [render.headline(found, palette, dollars), Text()],
+        )
+        if not findings:
+            return head
+        chosen = findings[min(self.chosen, len(findings) - 1)]
+        preview = self.drawn(
+            "preview",
+            (found, chosen),
+            width,
+            lambda: [Text(), render.preview(found, chosen, palette)],
+        )
+        preview = preview[: max(height - len(head) - min(len(findings), 3), 0)]
+
+        def line(number: int) -> Row:
+            text = render.finding_row(findings[number], palette)
+            text.truncate(width - 3, overflow="ellipsis")
+            return row(text)
+
+        count = len(findings)
+        return [*self.listed(head, count, line, width, height - len(preview), count), *preview]
+
+    def chose(self) -> None:
+        if self._found.result and not self._found.pending and (findings := self._found.result[1]):
+            self.workspace.document.select(findings[self.chosen].end, findings[self.chosen].start)
+
+    def action_savings_fix(self) -> None:
+        self._fix(lambda found, chosen: [chosen])
+
+    def action_savings_fix_rule(self) -> None:
+        self._fix(lambda found, chosen: found.of_rule(chosen.rule))
+
+    def action_savings_fix_all(self) -> None:
+        self._fix(lambda found, chosen: found.safe())
+
+    def action_savings_go(self) -> None:
+        self.chose()
+        self.tokui.desk.focus_pane(self.tokui.desk.editor)
+
+    def _fix(self, which: Callable[[savings.Savings, Finding], list[Finding]]) -> None:
+        if self._found.result is None or self._found.pending or self._found.error:
+            raise self._found.error or InputError("the findings are still being worked out")
+        found, findings = self._found.result
+        fixes = [f for f in which(found, findings[self.chosen]) if f.fixable] if findings else []
+        if not fixes:
+            raise InputError("there is no safe fix to apply")
+        revision = self.workspace.revision
+
+        def apply(result: tuple[str, int]) -> None:
+            if revision != self.workspace.revision:
+                self.tokui.complain("the text changed meanwhile, so the fix was not applied")
+                return
+            self.workspace.document.rewrite(result[0])
+            saved = counted(result[1], "token", found.encoding.exact)
+            self.tokui.say(f"Saved {saved}. {self.tokui.keymap.label('undo')} undoes it.", 5)
+
+        self.tokui.background.run(lambda: found.fixed(fixes), apply)
+
+    def _dollars(self, found: savings.Savings) -> str:
+        plan, price = self.workspace.plan, self.workspace.roster.active.price
+        before, after = (plan.cost(price, n) for n in (found.tokens, found.tokens - found.saves))
+        return (
+            "" if before is None or after is None else money(before - after, found.encoding.exact)
+        )
+
+    def _work(self, encoding: Encoding) -> Work[Found]:
+        text = self.workspace.text_later()
+
+        def work(cancel: object) -> Found:
+            found = savings.find_savings(text(), encoding)
+            return found, sorted(found.findings, key=lambda f: (-f.saves, not f.fixable, -f.costs))
+
+        return work

@@ -1,0 +1,143 @@
+import re
+from collections.abc import Sequence
+from threading import Event
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from tokui.analysis import vocabulary
+from tokui.analysis.bias import LOWEST, Bias, build_bias
+from tokui.analysis.pasted_ids import PastedIds, read_pasted_ids
+from tokui.analysis.vocabulary_query import SYNTAX
+from tokui.encodings.base import Encoding
+from tokui.errors import InputError
+from tokui.render.bias import render_bias
+from tokui.render.layout import Row
+from tokui.render.pasted_ids import render_pasted_ids
+from tokui.render.vocabulary import entry_header, entry_row, summary
+from tokui.tui.latest import Latest
+from tokui.tui.widgets.field import Field
+from tokui.tui.widgets.page import Page
+from tokui.tui.widgets.rows import row
+
+if TYPE_CHECKING:
+    from tokui.tui.app import TokuiApp
+
+_BIAS = re.compile(r"bias:(-?[0-9]+(?:\.[0-9]+)?(?= |$))?(.*)")
+_IDS = re.compile(
+    r"""\s*(?:ids:|[\w.]*\(?\[[\s\[]*-?[0-9]|-?[0-9]+[, ]+-?[0-9]|.*input_ids["']?\s*[:=])"""
+)
+
+
+class Matches(NamedTuple):
+    table: vocabulary.Vocabulary
+    ids: Sequence[int]
+
+
+class Vocabulary(Page):
+    TITLE = "Vocabulary"
+    SCOPES = ("vocabulary", "cursor")
+    HELP = (
+        f"Every entry of the active encoding. Search and filter with: {SYNTAX}. Paste ids from a "
+        "log, as in [1, 2, 3], to see them as text and pieces. Type bias: and some words, with "
+        "commas between phrases, to build a logit_bias; bias:5 sets the value."
+    )
+
+    def __init__(self, tokui: "TokuiApp") -> None:
+        super().__init__(tokui)
+        self._field = Field(placeholder="Search, paste ids, or bias: some words")
+        self._table: Latest[vocabulary.Vocabulary] = self.latest()
+        self._answer: Latest[Matches | PastedIds | Bias] = self.latest()
+        self._query = ""
+
+    def compose(self) -> ComposeResult:
+        yield self._field
+
+    def take_focus(self) -> None:
+        self.screen.set_focus(self._field)
+
+    def on_input_changed(self) -> None:
+        self.workspace.changed()
+
+    def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
+        palette, query = self.workspace.palette, self._field.value
+        self._table.want(
+            (encoding.name, encoding.info),
+            lambda: lambda cancel: vocabulary.build_vocabulary(encoding),
+        )
+        if (table := self._table.result) is None or self._table.pending or self._table.error:
+            waiting = self.message(f"Reading {encoding.name}…", width)
+            return [
+                (),
+                *(waiting if self._table.pending else self.trouble(self._table.error, width)),
+            ]
+        if query != self._query:
+            self._query, self.top, self.chosen = query, 0, 0
+        self._answer.want((table, query), lambda: lambda cancel: _answer(table, query, cancel))
+        answer, head = self._answer.result, [(), *self.trouble(self._answer.error, width)]
+        if not query:
+            head += self.drawn("syntax", None, width, lambda: [Text(SYNTAX, palette.muted)])
+        if answer is None or self._answer.error:
+            return head
+        if isinstance(answer, Matches):
+            self.caption(summary(answer.table, len(answer.ids)))
+            head.append(row(Text("  ") + entry_header(palette, width - 3)))
+            count = len(answer.ids)
+
+            def line(number: int) -> Row:
+                return row(entry_row(answer.table, answer.ids[number], palette, width - 3))
+
+            return self.listed(head, count, line, width, height, count)
+        self.caption("logit_bias" if isinstance(answer, Bias) else "ids as text")
+        lines = self.drawn(
+            "page",
+            answer,
+            width - 1,
+            lambda: [
+                render_bias(answer, palette, width - 1)
+                if isinstance(answer, Bias)
+                else render_pasted_ids(answer, palette)
+            ],
+        )
+        return self.scrolled(head, lines, width, height)
+
+    def action_vocabulary_insert(self) -> None:
+        answer = self._current()
+        if isinstance(answer, Matches):
+            text = answer.table.entry(answer.ids[self.chosen]).text
+            if text is None:
+                raise InputError("this entry is only part of a character, so it cannot be typed")
+        else:
+            text = answer.json if isinstance(answer, Bias) else answer.text
+        self.workspace.document.insert(text)
+
+    def action_vocabulary_copy(self) -> None:
+        answer, copy = self._current(), self.tokui.copying.copy_text
+        if isinstance(answer, Matches):
+            copy(f"id {answer.ids[self.chosen]}", str(answer.ids[self.chosen]))
+        elif isinstance(answer, Bias):
+            copy("the logit_bias", answer.json)
+        else:
+            copy("the text of the ids", answer.text)
+
+    def action_vocabulary_bias(self) -> None:
+        if not _BIAS.fullmatch(query := self._field.value):
+            self._field.fill(f"bias: {'' if _IDS.match(query) else query}")
+
+    def _current(self) -> Matches | PastedIds | Bias:
+        answer = self._answer.result
+        if answer is None or self._answer.pending or self._query != self._field.value:
+            raise InputError("the search is still running")
+        if self._answer.error or (isinstance(answer, Matches) and not answer.ids):
+            raise self._answer.error or InputError("no entry matches")
+        return answer
+
+
+def _answer(table: vocabulary.Vocabulary, query: str, cancel: Event) -> Matches | PastedIds | Bias:
+    if bias := _BIAS.fullmatch(query):
+        words = filter(None, map(str.strip, bias[2].split("," if "," in bias[2] else None)))
+        return build_bias(table, list(words), float(bias[1] or LOWEST))
+    if _IDS.match(query):
+        return read_pasted_ids(table.encoding, query.strip().removeprefix("ids:"))
+    return Matches(table, vocabulary.search(table, query, cancel))
