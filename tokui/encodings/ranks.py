@@ -5,7 +5,7 @@ import unicodedata
 from array import array
 from binascii import a2b_base64
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import tiktoken
 
@@ -42,6 +42,7 @@ class RankEncoding(Encoding):
         self.special_tokens = spec.special_tokens
         self._kinds = dict.fromkeys(spec.special_tokens.values(), TokenKind.SPECIAL)
         self._frame = spec.frame
+        self._bytes_of = lru_cache(maxsize=1 << 14)(self._library.decode_single_token_bytes)
 
     def normalise(self, text: str) -> str:
         return unicodedata.normalize("NFC", text) if self.spec.nfc else text
@@ -76,7 +77,7 @@ class RankEncoding(Encoding):
 
     def piece(self, id: int) -> bytes | None:
         try:
-            return self._library.decode_single_token_bytes(id)
+            return self._bytes_of(id)
         except (KeyError, OverflowError):
             return None
 
@@ -88,7 +89,7 @@ class RankEncoding(Encoding):
         return array("I", sorted({*self.ranks.values(), *self.special_tokens.values()}))
 
     def _pieces(self, ids: list[int]) -> list[bytes]:
-        return self._library.decode_tokens_bytes(ids)
+        return list(map(self._bytes_of, ids))
 
     def _spans_of_changed(self, text: str, pieces: list[bytes]) -> Spans:
         starts, ends = array("I"), array("I")

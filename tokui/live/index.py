@@ -21,7 +21,7 @@ from tokui.text.buffer import Buffer, Change
 from tokui.text.ledger import Ledger
 from tokui.text.utf8 import size
 
-_NEAR_EDIT = 256  # characters in a block that is likely to be edited again
+_NEAR_EDIT = 128  # characters in a block that is likely to be edited again
 _BULK = 1024
 _JOB = 1 << 15
 _DETAILS_KEPT = 256
@@ -62,18 +62,19 @@ class LiveIndex:
 
     @property
     def total(self) -> Tally | None:
-        if self._blocks.total(PENDING) or self._blocks.total(FAILED):
+        if self._blocks.totals[PENDING] or self._blocks.totals[FAILED]:
             return None
-        return self._sum(0, len(self._blocks)).plus(Tally(self.encoding.frame_size))
+        tokens, *others = self._blocks.totals[TOKENS:]
+        return Tally(tokens + self.encoding.frame_size, *others)
 
     @property
     def progress(self) -> float:
-        return 1 - self._blocks.total(PENDING) / max(len(self.buffer), 1)
+        return 1 - self._blocks.totals[PENDING] / max(len(self.buffer), 1)
 
     @property
     def error(self) -> str | None:
         """Why the library could not encode some of the text."""
-        failed = self._blocks.total(FAILED)
+        failed = self._blocks.totals[FAILED]
         return self._blocks[self._blocks.find(FAILED, 0)].error if failed else None
 
     def apply(self, change: Change) -> tuple[int, int]:
@@ -91,14 +92,14 @@ class LiveIndex:
 
     def settle(self, start: int, end: int) -> None:
         """Encode what is pending in a short range now, as far as cuts lie near enough."""
-        if not self._blocks.total(PENDING):
+        if not self._blocks.totals[PENDING]:
             return
         for number in reversed(self._numbers(start, end)):
             if self._blocks[number].weights[PENDING]:
                 self._carve(number, start, end)
 
     def next_job(self) -> Job | None:
-        if not self._blocks.total(PENDING):
+        if not self._blocks.totals[PENDING]:
             return None
         number = self._blocks.find(PENDING, 0)
         start, end = self._start(number), self._start(number + 1)
@@ -109,7 +110,7 @@ class LiveIndex:
     def finish(self, job: Job, blocks: list[Block]) -> None:
         """Take a job's result, unless its block has been edited or carved since."""
         passed = 0
-        while passed < self._blocks.total(PENDING):
+        while passed < self._blocks.totals[PENDING]:
             number = self._blocks.find(PENDING, passed)
             if self._blocks[number] is job.block:
                 self._blocks.splice(number, number + 1, blocks)
@@ -158,7 +159,7 @@ class LiveIndex:
         """Where the first `count` tokens, BOS and EOS included, run out. None if they do not."""
         count = max(count - self.encoding.frame_size, 0)
         number = self._blocks.find(TOKENS, count)
-        if count >= self._blocks.total(TOKENS) or not self._all_known(0, number + 1):
+        if count >= self._blocks.totals[TOKENS] or not self._all_known(0, number + 1):
             return None
         start, within = self._start(number), count - self._blocks.before(number, TOKENS)
         byte = self._detail(number).tokens.starts[within]

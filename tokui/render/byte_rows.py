@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from rich.cells import cell_len
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
 from tokui.encodings.tokens import Tokens
-from tokui.render.chips import DROPPED, inked
+from tokui.render.chips import DROPPED
+from tokui.render.layout import Row
 from tokui.render.palette import Palette
 from tokui.text.standins import Part, describe, parts
 from tokui.text.utf8 import bit_pattern, byte_offsets, role, utf8
@@ -50,7 +52,7 @@ def columns(text: str, tokens: Tokens | None) -> list[Column]:
         column = Column(
             character, start, data[start:end], label, rule, " ".join(ids.get(start, ()))
         )
-        column.width = max(3 * len(column.data) - 1, sum(cell_len(shown) for shown, _ in label))
+        column.width = max(3 * len(column.data) - 1, _cells(label))
         found.append(column)
     owed = 0  # a token's last column is widened until its id fits
     for column, following in zip(found, [*found[1:], None], strict=True):
@@ -92,26 +94,26 @@ def character_at(shown: Sequence[Column], x: int) -> int | None:
     return next((column.character for column in shown if (x := x - span(column)) < 0), None)
 
 
-def byte_rows(shown: Sequence[Column], marks: dict[int, Style], palette: Palette) -> list[Text]:
+def byte_rows(shown: Sequence[Column], marks: dict[int, Style], palette: Palette) -> list[Row]:
     """Three rows. `marks` are the styles of characters: the cursor's, the selection's."""
-    top, middle, bottom = (Text.assemble((label, palette.muted)) for label in _LABELS)
-    cells = len(_LABELS[0])
+    top, middle, bottom = ([Segment(label, palette.muted)] for label in _LABELS)
+    space, behind = Segment(" ", palette.blank), 0  # cells by which the row of ids lags
     for column in shown:
-        mark = marks.get(column.character, Style())
-        style = palette.warning if column.rule == "┊" else palette.muted
-        for row in (top, middle):
-            row.append(f" {column.rule} " if column.rule else " ", style)
+        rule = space
         if column.rule:
-            bottom.pad_right(cells - bottom.cell_len)
-            bottom.append(f" {column.rule} ", style).append(column.ids)
-        label = inked(column.label, palette.plain.over(mark))
-        top.append_text(label).pad_right(column.width - label.cell_len)
-        under = palette.hover if mark else mark  # the bytes keep the colours of their roles
-        hexes = (Text(f"{byte:02x}", palette.bytes[role(byte)] + under) for byte in column.data)
-        middle.append_text(Text(" ").join(hexes))
-        middle.pad_right(column.width - 3 * len(column.data) + 1)
-        cells += span(column)
-    return [top, middle, bottom]
+            rule = Segment(f" {column.rule} ", palette.muted if column.label else palette.warning)
+            bottom += Segment(" " * behind), rule, Segment(column.ids)
+            behind = -len(column.ids) - 3
+        behind += span(column)
+        mark = marks.get(column.character)
+        ink = palette.plain.over(mark) if mark else palette.plain
+        top += rule, *(Segment(text, ink[faint]) for text, faint in column.label)
+        top.append(Segment(" " * (column.width - _cells(column.label)), palette.blank))
+        for number, byte in enumerate(column.data):  # marked or not, in the colour of its role
+            style = palette.bytes[role(byte)] + (palette.hover if mark else None)
+            middle += space if number else rule, Segment(f"{byte:02x}", style)
+        middle.append(Segment(" " * (column.width - 3 * len(column.data) + 1), palette.blank))
+    return [tuple(segment for segment in row if segment.text) for row in (top, middle, bottom)]
 
 
 def character_rows(character: str, pieces: int, palette: Palette, width: int) -> list[Text]:
@@ -126,3 +128,7 @@ def character_rows(character: str, pieces: int, palette: Palette, width: int) ->
         for marker, payload in [bit_pattern(byte)]
     )
     return [name.append(facts, palette.muted), bits]
+
+
+def _cells(label: list[Part]) -> int:
+    return sum(cell_len(text) for text, _ in label)

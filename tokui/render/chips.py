@@ -45,7 +45,9 @@ def chips(
         stop = stop if stop == end else last
         piece = encoding.piece(id) or b""
         drawn = _drawn(data[first:last], start - first, stop - first, piece, encoding.continuation)
-        yield Chip(id, start, end, encoding.kind(id), drawn)
+        yield Chip(
+            id, start, end, encoding.kind(id), drawn + _more(end - stop) if stop < end else drawn
+        )
     if covered < (size := len(data) if size is None else size):
         yield _dropped(data, covered, size)
 
@@ -91,7 +93,11 @@ def _dropped(data: bytes, start: int, end: int) -> Chip:
     drawn = _source(data[first:last], start - first, stop - first)
     # WordPiece drops every space between words. A mark on each would drown the real losses.
     mark = () if data[start:end] == b" " else ((DROPPED, True),)
-    return Chip(None, start, end, TokenKind.TEXT, (*mark, *drawn))
+    return Chip(None, start, end, TokenKind.TEXT, (*mark, *drawn, *_more(end - stop)))
+
+
+def _more(size: int) -> tuple[Part, ...]:
+    return ((f"…{size:,} more bytes", True),) if size > 0 else ()
 
 
 @lru_cache(maxsize=8192)

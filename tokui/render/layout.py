@@ -151,7 +151,11 @@ def ids_layout(passage: Passage, palette: Palette, width: int) -> Layout:
 def _chip_layout(
     passage: Passage, palette: Palette, width: int, label: Callable[[Chip], tuple[Part, ...]]
 ) -> Layout:
-    gap = Segment(palette.separator or " ", palette.muted)
+    gap = (
+        Segment(palette.separator, palette.muted)
+        if palette.separator
+        else Segment(" ", palette.blank)
+    )
     inks = _inks(passage, palette)
     layout = Layout(width, [], [], inks, passage.starts, passage.ends, [0], gap)
     column = 0

@@ -27,6 +27,7 @@ class Palette:
         self.theme, self.colour = theme, colour
         self.separator = "" if colour else "│"  # between chips that have no gap
         self.base = self._pen("text") + self._paper("background")  # under everything in the app
+        self.blank = self._paper("background")  # for spaces, in half the bytes
         self.bar = self._pen("text") + self._paper("surface")
         self.text = Style()
         self.strong = Style(bold=True)
@@ -53,7 +54,7 @@ class Palette:
         pen = Style(color=theme.colours["token_text"], bgcolor=theme.colours["selection"])
         self.selection = pen if colour else Style(reverse=True)
         self.limit = self.error + self.focus  # the first character past a budget
-        self.beyond = self.muted + self._paper("background")
+        self.beyond = self.muted + self.blank
 
     @classmethod
     def for_terminal(cls, theme: Theme, *, colour: bool = True) -> "Palette":

@@ -2,8 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import Tokens
 from tokui.live.index import LiveIndex
 from tokui.render.chips import Chip, chips
@@ -38,7 +40,7 @@ class Passage:
     starts: list[int] = field(default_factory=list)
     ends: list[int] = field(default_factory=list)
     carried: int = 0  # characters at its start that belong to an earlier paragraph's token
-    layouts: "dict[tuple[type, int], Layout]" = field(default_factory=dict)
+    layouts: "dict[type, Layout]" = field(default_factory=dict)
 
 
 class Passages:
@@ -46,6 +48,8 @@ class Passages:
         self.buffer = buffer
         self.index = index
         self._kept: dict[int, Passage] = {}
+        # An edit's neighbours mostly come out the same, and then keep their layouts.
+        self._chipped = lru_cache(maxsize=64)(_chipped)
 
     def at(self, position: int) -> tuple[int, Passage]:
         """The passage that holds a position, and where it starts."""
@@ -89,29 +93,43 @@ class Passages:
 
     def _read(self, start: int, end: int, opens_line: bool) -> Passage:
         text = self.buffer.slice(start, end)
-        passage = Passage(text, opens_line, end == len(self.buffer) and not text.endswith("\n"))
+        is_last = end == len(self.buffer) and not text.endswith("\n")
         index = self.index
         tokens = index.tokens(start, end) if index and index.encoding.exact else None
         if index is None or tokens is None:
-            return passage
-        base, size = self.buffer.byte_offset(start), len(utf8(text))
-        overhangs = tokens.ends and tokens.ends[-1] > base + size
-        data = utf8(self.buffer.slice(start, end + _OVERHANG) if overhangs else text)
-        first = bisect_left(tokens.starts, base)
-        carried = min(tokens.ends[first - 1] - base, size) if first else 0
+            return Passage(text, opens_line, is_last)
+        tokens, size = tokens.shifted(-self.buffer.byte_offset(start)), len(utf8(text))
+        overhangs = tokens.ends and tokens.ends[-1] > size
+        first = bisect_left(tokens.starts, 0)
         opening = index.encoding.frame[0] if start == 0 else ()
-        closing = index.encoding.frame[1] if passage.is_last else ()
+        closing = index.encoding.frame[1] if is_last else ()
         starts, ends = (
-            [*[0] * len(opening), *map((-base).__add__, edges[first:]), *[size] * len(closing)]
+            (*[0] * len(opening), *edges[first:], *[size] * len(closing))
             for edges in (tokens.starts, tokens.ends)
         )
-        own = Tokens([*opening, *tokens.ids[first:], *closing], starts, ends)
-        passage.chips = list(chips(index.encoding, data, own, carried, size))
-        before = range(len(data) + 2) if data.isascii() else characters_before(data + b" ")
-        passage.starts = [before[chip.start + 1] - 1 for chip in passage.chips]
-        passage.ends = [
-            before[min(chip.end, len(data))] if chip.start < chip.end else at
-            for chip, at in zip(passage.chips, passage.starts, strict=True)
-        ]
-        passage.carried = before[carried]
-        return passage
+        return self._chipped(
+            *(index.encoding, text, opens_line, is_last),
+            Tokens((*opening, *tokens.ids[first:], *closing), starts, ends),
+            min(tokens.ends[first - 1], size) if first else 0,
+            self.buffer.slice(end, end + _OVERHANG) if overhangs else "",
+        )
+
+
+def _chipped(
+    encoding: Encoding,
+    text: str,
+    opens_line: bool,
+    is_last: bool,
+    tokens: Tokens,
+    carried: int,
+    overhang: str,
+) -> Passage:
+    data = utf8(text + overhang)
+    drawn = list(chips(encoding, data, tokens, carried, len(utf8(text))))
+    before = range(len(data) + 2) if data.isascii() else characters_before(data + b" ")
+    starts = [before[chip.start + 1] - 1 for chip in drawn]
+    ends = [
+        before[min(chip.end, len(data))] if chip.start < chip.end else start
+        for chip, start in zip(drawn, starts, strict=True)
+    ]
+    return Passage(text, opens_line, is_last, drawn, starts, ends, before[carried])

@@ -49,29 +49,29 @@ class Buffer:
         self._chunks = Ledger(_chunked(text, ""))
 
     def __len__(self) -> int:
-        return self._chunks.total(_CHARACTERS)
+        return self._chunks.totals[_CHARACTERS]
 
     @property
     def size(self) -> int:
         """The number of UTF-8 bytes."""
-        return self._chunks.total(_BYTES)
+        return self._chunks.totals[_BYTES]
 
     @property
     def line_count(self) -> int:
-        return self._chunks.total(_NEWLINES) + 1
+        return self._chunks.totals[_NEWLINES] + 1
 
     @property
     def line_ends(self) -> str:
         """Which line ends the text holds: LF, CRLF or mixed."""
-        crlfs = self._chunks.total(_CRLFS)
+        crlfs = self._chunks.totals[_CRLFS]
         if not crlfs:
             return "LF"
-        return "CRLF" if crlfs == self._chunks.total(_NEWLINES) else "mixed"
+        return "CRLF" if crlfs == self._chunks.totals[_NEWLINES] else "mixed"
 
     @property
     def newline(self) -> str:
         """The line end that most lines have."""
-        return "\r\n" if 2 * self._chunks.total(_CRLFS) > self._chunks.total(_NEWLINES) else "\n"
+        return "\r\n" if 2 * self._chunks.totals[_CRLFS] > self._chunks.totals[_NEWLINES] else "\n"
 
     def text(self) -> str:
         return self.slice(0, len(self))
@@ -145,7 +145,7 @@ class Buffer:
     def _words_before(self, position: int) -> int:
         index, offset = self._locate(position)
         if position == len(self):
-            return self._chunks.total(_WORDS)
+            return self._chunks.totals[_WORDS]
         head = self._chunks[index].text[: position - offset]
         return self._chunks.before(index, _WORDS) + _word_starts(
             head, self.slice(offset - 1, offset)

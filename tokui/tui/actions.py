@@ -47,7 +47,7 @@ ACTIONS = (
     Action("next_encoding", "Next pinned encoding", "ctrl+t", "Next encoding"),
     Action("encodings", "Choose or pin an encoding or model", "ctrl+l", "Encodings"),
     Action("copy_ids", "Copy ids", "ctrl+g", "Copy ids"),
-    Action("next_view", "Next view", "ctrl+n", "View"),
+    Action("next_view", "Next view", "ctrl+n"),
     Action("next_pane", "Next pane", "shift+tab, tab", "Pane"),
     Action("palette", "Commands", "ctrl+p", "Commands"),
     Action("help", "Help on this pane", "f1, ctrl+underscore, ctrl+slash", "Help"),

@@ -84,6 +84,7 @@ class Desk(Screen[None], inherit_bindings=False):
             pane.display = False
             await self.mount(pane)
             self.views[id] = [pane]
+        self.app.clear_notifications()
         self.view, self.zoomed, self._second = id, False, self.views[id][0]
         self.focus_pane(self._second if view.takes_focus else self.editor)
 

@@ -1,7 +1,7 @@
 """Which key runs which action: the table's keys, with the user's laid over them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from textual.keys import Keys, _character_to_key, format_key
 
@@ -35,8 +35,10 @@ class Keymap:
     def find(self, key: str, scopes: Iterable[str]) -> Action | None:
         return next(filter(None, (self._bound.get((scope, key)) for scope in scopes)), None)
 
-    def labels(self, id: str) -> list[str]:
-        return list(dict.fromkeys(map(_label, self._keys[id])))
+    def labels(self, id: str, scopes: Sequence[str] = ()) -> list[str]:
+        """An action's keys, less those that another takes in `scopes`."""
+        free = (key for key in self._keys[id] if self.find(key, scopes) in (None, self.actions[id]))
+        return list(dict.fromkeys(map(_label, free)))
 
     def label(self, id: str) -> str:
         """How to run an action, for a sentence: its key, or else the palette's."""

@@ -13,14 +13,16 @@ from tokui.tui.actions import Action
 from tokui.tui.commands import Commands
 from tokui.tui.dialogs import Sheet
 
+_PALETTE_WIDTH = 70
+
 
 class Guiding(Commands):
     def action_palette(self) -> None:
         tokui = self.tokui
 
         def label(title: Content, action: Action) -> Content:
-            keys = ", ".join(tokui.keymap.labels(action.id)[:2])
-            return Content.assemble(title, (f"  {keys}", "dim"))
+            keys = "".join(tokui.keymap.labels(action.id)[:1])
+            return Content.assemble(title, (keys.rjust(_PALETTE_WIDTH - len(title)), "dim"))
 
         class Actions(Provider):
             async def discover(self) -> Hits:
@@ -62,12 +64,13 @@ class Guiding(Commands):
         )
         self.tokui.ask(Sheet(f"Help · {pane.TITLE}", *page))
 
-    def _keys(self, title: str, actions: Iterable[Action], *, unbound: bool) -> Table:
+    def _keys(self, heading: str, actions: Iterable[Action], *, unbound: bool) -> Table:
         palette = self.workspace.palette
-        grid = table(palette, title, "")
+        grid = table(palette, heading, "")
         grid.columns[0].no_wrap = True
         for action in actions:
             keys = self.tokui.keymap.labels(action.id)[:2]
             if keys or unbound:
-                grid.add_row(Text(", ".join(keys) or "palette", palette.accent), Text(action.title))
+                title = action.title.removeprefix(f"{action.scope.title()}: ")
+                grid.add_row(Text(", ".join(keys) or "palette", palette.accent), Text(title))
         return grid

@@ -28,6 +28,7 @@ class Explain(Page):
         super().__init__(tokui)
         self._traced: Latest[Placed] = self.latest()
         self._step: tuple[Trace, int] | None = None
+        self._stepped = False
 
     def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
         key = self.workspace.revision, self.workspace.document.cursor, encoding
@@ -41,6 +42,9 @@ class Explain(Page):
         lines = self.drawn(
             "all", (trace, step), width - 1, lambda: [render_trace(trace, step, palette, width - 1)]
         )
+        if self._stepped:  # bring the marked step into sight
+            marked = [y for y, line in enumerate(lines) if any("▸" in s.text for s in line)]
+            self.top, self._stepped = max([0, *marked]) + 3 - height, False
         return self.scrolled((), lines, width, height)
 
     def action_explain_forward(self) -> None:
@@ -66,6 +70,7 @@ class Explain(Page):
         if trace := self._trace:
             at = self._step[1] if self._step and self._step[0] is trace else trace.step_count
             self._step = trace, (at + by) % (trace.step_count + 1)
+            self._stepped = True
 
     def _work(self, encoding: Encoding) -> Work[Placed]:
         index, buffer = self.workspace.index, self.workspace.document.buffer

@@ -61,6 +61,8 @@ class Tabs(_Buttons):
             )
             for view in shown
         ]
+        if shown is VIEWS and (key := self.tokui.keymap.labels("next_view")):
+            tabs.append(("next_view", Text(f" {key[0]}", palette.accent)))
         room = width - sum(label.cell_len for _, label in tabs)
         name, mark = self._name_and_mark()
         title = Text(visible(name))
@@ -86,7 +88,9 @@ class Footer(_Buttons):
             )
             for scope in desk.scopes
             for action in keymap.actions.values()
-            if action.scope == scope and action.footer and (keys := keymap.labels(action.id))
+            if action.scope == scope
+            and action.footer
+            and (keys := keymap.labels(action.id, desk.scopes))
         }
         first = [*_ALWAYS, *(["next_pane"] if desk.view != "explore" else [])]
         kept = set()

@@ -35,9 +35,11 @@ class Bytes(Pane):
         document, buffer, index = workspace.document, workspace.document.buffer, workspace.index
         self._columns = ()
         if not len(buffer):
-            return self.message("The bytes under the cursor will be here.", width)
+            return self.message("Its bytes will be here.", width)
         cursor = min(document.cursor, len(buffer) - 1)
-        start, end = max(cursor - width // 3, 0), min(cursor + width // 3 + 1, len(buffer))
+        byte, reach = buffer.byte_offset(cursor), width // 3  # a byte takes three cells
+        start = buffer.position_of_byte(max(byte - reach, 0))
+        end = min(buffer.position_of_byte(min(byte + reach, buffer.size)) + 1, len(buffer))
         tokens = index.tokens(start, end) if index and index.encoding.exact else None
         tokens = None if tokens is None else tokens.shifted(-buffer.byte_offset(start))
         text = buffer.slice(start, end)
@@ -55,7 +57,7 @@ class Bytes(Pane):
         }
         pieces = sum(column.character == cursor - start for column in self._columns)
         about = character_rows(text[cursor - start], pieces, palette, width)
-        lines = [row(line) for line in (*byte_rows(self._columns, marks, palette), *about)]
+        lines = [*byte_rows(self._columns, marks, palette), *map(row, about)]
         return [*lines[:3], (), *lines[3:]] if height > len(lines) else lines
 
     def on_mouse_down(self, event: events.MouseDown) -> None:

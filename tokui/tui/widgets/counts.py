@@ -75,10 +75,8 @@ class Counts(Pane):
             name = set_cell_size(
                 name if cell_len(name) <= names else f"…{name[1 - names :]}", names
             )
-            line = Text.assemble(("▸ " if active else "  ") + name + " ", style=palette.text)
-            line.stylize(
-                palette.heading if active else palette.text if entry.index else palette.muted
-            )
+            style = palette.heading if active else palette.text if entry.index else palette.muted
+            line = Text.assemble((f"{'▸' if active else ' '} {name} ", style))
             if entry in figures:
                 line += self._total(
                     figures[entry], most, digits, width - names - digits - 11, active
@@ -107,7 +105,10 @@ class Counts(Pane):
             verdict = ratio, palette.good if result.best else palette.muted
         filled = bar(result.tokens / (most or 1), max(room, 0)) if room > 1 else ""
         return Text.assemble(
-            (figure(result.tokens, result.exact).rjust(digits), palette.strong if active else ""),
+            (
+                figure(result.tokens, result.exact).rjust(digits),
+                palette.strong if active else palette.text,
+            ),
             (f" {filled}", palette.accent if active else palette.muted),
             (verdict[0].rjust(7), verdict[1]),
         )

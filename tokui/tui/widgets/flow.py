@@ -1,7 +1,8 @@
 """A pane that flows the text's passages as rows, laying out only those on the screen."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import groupby, islice
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.segment import Segment
@@ -29,6 +30,7 @@ class Flow(Pane):
     def __init__(self, tokui: "TokuiApp") -> None:
         super().__init__(tokui)
         self.places: list[Place] = []  # of the rows on the screen
+        self.gutter_width, self._text_width = 0, 80  # as of the last painting
         self._top = Place(0, 0)
         self._followed: int | None = None
         self._goal: tuple[object, int] | None = None  # the column that Up and Down aim for
@@ -51,26 +53,19 @@ class Flow(Pane):
     def spot_of(self, home: int, unit: int) -> Spot | None:
         raise NotImplementedError
 
-    @property
-    def gutter_width(self) -> int:
-        digits = len(str(self.workspace.document.buffer.line_count))
-        return max(digits, 2) + 1 if self.content_size.width > 16 else 0
-
     def layout_at(self, position: int) -> tuple[int, Layout]:
         home, passage = self.workspace.passages.at(position)
-        key = type(self), max(self.content_size.width - self.gutter_width - 1, 2)
-        if key not in passage.layouts:
-            passage.layouts = {k: v for k, v in passage.layouts.items() if k[0] is not key[0]}
-            passage.layouts[key] = self.lay_out(passage, key[1])
-        return home, passage.layouts[key]
+        layout = passage.layouts.get(type(self))
+        if layout is None or layout.width != self._text_width:
+            layout = passage.layouts[type(self)] = self.lay_out(passage, self._text_width)
+        return home, layout
 
     def walk(self, place: Place, step: int) -> Iterator[Place]:
         """The rows from one on, down the text for a `step` of 1 and up it for -1."""
         home, row = place
         while True:
-            yield from (
-                Place(home, n) for n in range(row, self._height(home) if step > 0 else -1, step)
-            )
+            for number in range(row, self._height(home) if step > 0 else -1, step):
+                yield Place(home, number)
             passage = self.workspace.passages.at(home)[1]
             if passage.is_last if step > 0 else home == 0:
                 return
@@ -100,8 +95,10 @@ class Flow(Pane):
         self._goal = (self.workspace.revision, *self.cursor_unit()), column
 
     def paint(self, width: int, height: int) -> Sequence[Row]:
-        self.places = self._visible(height)
         workspace, buffer = self.workspace, self.workspace.document.buffer
+        self.gutter_width = max(len(str(buffer.line_count)), 2) + 1 if width > 16 else 0
+        self._text_width = max(width - self.gutter_width - 1, 2)
+        self.places = self._visible(height)
         palette, gutter = workspace.palette, self.gutter_width
         at_end = self.away(self.places[-1], 1) == self.places[-1]
         first, last = (self._position(self.places[n]) / (len(buffer) or 1) for n in (0, -1))
@@ -110,24 +107,23 @@ class Flow(Pane):
             buffer.line_of(self.places[0].home),
             buffer.line_of(workspace.document.cursor),
         )
-        painted = []
-        marks: Sequence[Mark] = ()
-        for y, (home, number) in enumerate(self.places):
+        painted: list[Row] = []
+        track = Segment(" ", palette.blank), Segment("▐", palette.rule)
+        no_number = (Segment(" " * gutter, palette.blank),) * bool(gutter)
+        for home, places in groupby(self.places, attrgetter("home")):
             layout = self.layout_at(home)[1]
-            opens = number == 0 and workspace.passages.at(home)[1].opens_line
-            line += opens and y > 0
-            if y == 0 or number == 0:
-                marks = self.marks(home, layout)
-            label = (f"{line + 1} " if opens else "").rjust(gutter)
-            style = palette.accent if opens and line == cursor_line else palette.muted
-            painted.append(
-                (
-                    *[Segment(label, style)][:gutter],
-                    *layout.paint(number, marks),
-                    Segment("▐" if y in thumb else " ", palette.rule),
-                )
-            )
+            marks = self.marks(home, layout)
+            for _, number in places:
+                label = no_number
+                if number == 0 and gutter and workspace.passages.at(home)[1].opens_line:
+                    line += bool(painted)
+                    style = palette.accent if line == cursor_line else palette.muted
+                    label = (Segment(f"{line + 1} ".rjust(gutter), style),)
+                painted.append((*label, *layout.paint(number, marks), track[len(painted) in thumb]))
         return painted
+
+    def is_full_width(self, y: int) -> bool:
+        return y < len(self.places) and self.gutter_width > 0
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if event.button == 1 and (at := event.get_content_offset(self)):
@@ -193,16 +189,18 @@ class Flow(Pane):
     def _visible(self, height: int) -> list[Place]:
         looking_at = self.workspace.looking_at
         top = self._resolved_top()
+        places = list(islice(self.walk(top, 1), height))
         if looking_at is None:
             cursor = self.cursor_place()
-            if cursor < top:
-                top = cursor
-            elif cursor not in islice(self.walk(top, 1), height):
-                top = self.away(cursor, 1 - height)
+            if cursor not in places:
+                near = self.away(top, -2) <= cursor <= self.away(places[-1], 2)
+                rows_above = (0 if cursor < top else height - 1) if near else height // 2
+                top = self.away(cursor, -rows_above)
         elif looking_at != self._followed:
             top = self._place_of(looking_at)
         self._followed = looking_at
-        places = list(islice(self.walk(top, 1), height))
+        if top != places[0]:
+            places = list(islice(self.walk(top, 1), height))
         if len(places) < height:  # no blank rows below while there is text above
             places = list(islice(self.walk(places[-1], -1), height))[::-1]
         self._top = places[0]

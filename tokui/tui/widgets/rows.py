@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
-from rich.cells import cell_len
 from rich.console import Console, RenderableType
 from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual.content import Content
+from textual.filter import LineFilter
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -22,12 +23,21 @@ _CONSOLE = Console(width=200, height=50, markup=False, emoji=False, highlight=Fa
 
 
 def row(text: Text) -> Row:
-    """One line of styled text."""
-    segments = text.render(_CONSOLE) if text.spans else [Segment(text.plain)]
-    styled = (
-        Segment.apply_style(segments, _CONSOLE.get_style(text.style)) if text.style else segments
+    """One line of styled text. Runs side by side, the usual case, skip Rich's slower way."""
+    plain, at = text.plain, 0
+    segments = []
+    for start, end, style in text.spans:
+        if start < at or text.style or not isinstance(style, Style):
+            break
+        segments += [Segment(plain[at:start]), Segment(plain[start:end], style)]
+        at = end
+    else:
+        if not text.style:
+            return tuple(s for s in (*segments, Segment(plain[at:])) if s.text)
+    based = Segment.apply_style(
+        text.render(_CONSOLE), None if text.spans else _CONSOLE.get_style(text.style)
     )
-    return tuple(segment for segment in styled if segment.text)
+    return tuple(segment for segment in based if segment.text)
 
 
 def rows(renderables: Iterable[RenderableType], width: int) -> list[Row]:
@@ -35,10 +45,6 @@ def rows(renderables: Iterable[RenderableType], width: int) -> list[Row]:
     options = _CONSOLE.options.update(width=max(width, 1))
     segments = (segment for item in renderables for segment in _CONSOLE.render(item, options))
     return [tuple(s for s in line if s.text) for line in Segment.split_lines(segments)]
-
-
-def cells(line: Row) -> int:
-    return sum(cell_len(segment.text) for segment in line)
 
 
 class Rows(Widget):
@@ -51,15 +57,18 @@ class Rows(Widget):
         self.workspace = tokui.workspace
         self.shown: Sequence[Row] = ()
         self.auto_links = False
+        self._width = 0
 
     def paint(self, width: int, height: int) -> Sequence[Row]:
         raise NotImplementedError
 
     def draw(self) -> None:
         width, height = self.content_size
+        self._width = width
         old, self.shown = self.shown, self.paint(width, height) if width > 0 and height > 0 else ()
+        left, whole = self.gutter.left, self.outer_size.width  # with the frame: no row is cropped
         changed = [
-            Region(0, y, width, 1)
+            Region(-left, y, whole, 1)
             for y in range(max(len(old), len(self.shown)))
             if old[y : y + 1] != self.shown[y : y + 1]
         ]
@@ -69,8 +78,20 @@ class Rows(Widget):
     def render_line(self, y: int) -> Strip:
         segments = self.shown[y] if y < len(self.shown) else ()
         base = self.workspace.palette.bar if self.ON_SURFACE else self.workspace.palette.base
-        strip = Strip(Segment.apply_style(segments, base))
-        return strip.adjust_cell_length(self.content_size.width, base)
+        based = [
+            s if s.style and s.style.bgcolor else Segment(s.text, base + s.style) for s in segments
+        ]
+        width = self.content_size.width
+        if width == self._width and self.is_full_width(y):
+            return Strip(based, width)
+        return Strip(based).adjust_cell_length(width, base)
+
+    def is_full_width(self, y: int) -> bool:
+        """Whether a row is known to fill the width, and so need not be measured."""
+        return False
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return () if self.workspace.palette.colour else super().get_line_filters()
 
     def on_resize(self) -> None:
         self.workspace.changed()

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from rich.segment import Segment
+
 from tokui.render.layout import Layout, Mark, Row, ids_layout, pieces_layout
 from tokui.render.passages import Passage, Spot
 from tokui.tui.widgets.flow import Flow, Place
@@ -31,7 +33,7 @@ class _Chips(Flow):
         self._spot = self.workspace.spot
         if reason := self._nothing_to_show():
             self.places = []
-            return self.message(reason, width)
+            return [(Segment(" "), *line) for line in self.message(reason, width - 2)]
         return super().paint(width, height)
 
     def cursor_unit(self) -> tuple[int, int]:
