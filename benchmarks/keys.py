@@ -5,7 +5,7 @@ import time
 from statistics import median, quantiles
 
 from benchmarks.corpus import text_of
-from benchmarks.stage import END, PAGE_DOWN, START, Stage
+from benchmarks.stage import END, PAGE_DOWN, Stage
 from tests.vocabularies import SMOLLM, T5
 
 KB, MB = 2_000, 1_000_000
@@ -32,13 +32,11 @@ def _other_keys(stage):
     yield "Enter", stage.enter(10)
     yield "Page Down", [stage.whole_frame(PAGE_DOWN) for _ in range(15)]
     jumps = []
-    for _ in range(5):
+    for _ in range(3):
+        stage.send("\x1be" * 2)  # BOS/EOS on and off, so that the end is not simply remembered
         stage.go_to("start")
-        for _ in range(2):  # an edit at the start, so that the end is not simply remembered
-            stage.type(1)
         jumps.append(stage.whole_frame(END))
     yield "jump to the end", jumps
-    stage.send(START)
 
 
 def rows():

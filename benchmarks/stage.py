@@ -58,8 +58,10 @@ class Stage(Terminal):
         return f" {self.total:,} tokens" in self.text
 
     def wait_until_idle(self):
-        self.wait_for(lambda text: self.shows_total() and "ing…" not in text, 300)
-        while data := self.receive(0.3):
+        while True:
+            self.wait_for(lambda text: self.shows_total() and "ing…" not in text, 300)
+            if not (data := self.receive(0.3)):
+                return
             self.draw(data)
 
     def timed(self, keys, done, since=None, quiet=_QUIET):

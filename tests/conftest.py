@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import socket
 import sys
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests import vocabularies
+from tests.anthropic_server import api  # noqa: F401
 from tokui.cli.main import run
 
 settings.register_profile(
@@ -37,9 +39,27 @@ def home(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("TOKUI_HOME", str(folder))
     monkeypatch.setenv("TOKUI_OFFLINE", "1")
+    for name in ("TOKUI_VOCAB_URL", "HF_ENDPOINT"):  # for a test that turns offline off
+        monkeypatch.setenv(name, "none:")
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(folder / "tiktoken"))
     monkeypatch.setenv("HF_HOME", str(folder / "hub"))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def only_loopback(monkeypatch):
+    """Fails a test that tries to reach another host, before it does."""
+    look_up, strays = socket.getaddrinfo, []
+
+    def guarded(host, *arguments, **options):
+        if host not in ("127.0.0.1", "localhost"):
+            strays.append(host)
+            raise OSError(f"tests may not reach {host}")
+        return look_up(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded)
+    yield
+    assert strays == []
 
 
 @pytest.fixture

@@ -39,7 +39,9 @@ def require_api(settings: Settings) -> None:
     if settings.offline:
         raise UnavailableError("tokui is offline, so Anthropic's API was not asked")
     if find_spec("anthropic") is None:
-        raise UnavailableError("asking Anthropic's API takes its SDK: pip install 'tokui[claude]'")
+        raise UnavailableError(
+            "asking Anthropic's API takes its SDK: install tokui with its [claude] extra"
+        )
     if not any(map(os.environ.get, _KEYS)):
         raise UnavailableError("asking Anthropic's API takes a key: set ANTHROPIC_API_KEY")
 

@@ -1,6 +1,7 @@
 """The app: it wires the parts together, and runs each key's action as the key arrives."""
 
 import inspect
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -54,7 +55,8 @@ class TokuiApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False  # it is opened by an action, so that its key can be changed
 
     def __init__(self, launch: Launch, driver: type[Driver] | None = None) -> None:
-        super().__init__(driver)
+        # Textual's other way with NO_COLOR turns the terminal's own colours black on black.
+        super().__init__(driver, ansi_color=True if "NO_COLOR" in os.environ else None)
         self._launch = launch
         self.animation_level = "none"
         self._draw_asked = self._counted = False
@@ -110,6 +112,8 @@ class TokuiApp(App[None], inherit_bindings=False):
     async def perform(self, id: str) -> None:
         """Run an action as the palette does: wherever the focus is."""
         action, desk = self.keymap.actions[id], self.desk
+        if self._draw_asked and desk.view != "explore":
+            desk.draw()  # a view's action works on what the keys before it have put there
         if action.scope not in desk.scopes:
             if action.scope == "find":
                 desk.action_find()

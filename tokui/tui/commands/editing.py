@@ -5,7 +5,6 @@ import os
 import shlex
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 from tokui.errors import InputError, reason
@@ -29,9 +28,7 @@ class Editing(Commands):
         self.workspace.document.select(0, len(self.workspace.document.buffer))
 
     def action_snapshot(self) -> None:
-        self.workspace.snapshot = Snapshot(
-            f"snapshot at {time.strftime('%H:%M')}", self.workspace.text_later()
-        )
+        self.workspace.snapshot = Snapshot("the snapshot", self.workspace.text_later())
         key = self.tokui.keymap.label("diff")
         self.tokui.say(f"Took a snapshot. The Diff view ({key}) shows what changes from here.")
 

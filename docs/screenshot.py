@@ -1,0 +1,51 @@
+"""Draws docs/screenshot.svg from the running app: `make screenshot`."""
+
+import asyncio
+import html
+import os
+import re
+from pathlib import Path
+
+from rich.cells import cell_len
+
+from tests import vocabularies
+from tests.app.session import session
+from tokui.text.graphemes import graphemes
+
+TEXT = """Ship it 🚀 by Friday, 你好!
+
+You are a careful assistant. Answer in the
+user's own language, and keep it brief.
+
+图书馆明天早上九点开门。
+
+def total(prices):
+    return sum(prices) * 1.0825
+"""
+PINNED = ("gpt-4o", "cl100k_base", "r50k_base", "t5")
+_CELL = 12.2  # pixels, in Rich's SVG
+_RUN = re.compile(r'<text class="([^"]*-r\d+)" x="([\d.]+)" y="([\d.]+)"[^>]*>([^<]*)</text>')
+
+
+def on_the_grid(run):
+    """Each grapheme in its own cell, since Rich squeezes wide ones and viewers' fonts differ."""
+    x, placed = float(run[2]), []
+    for grapheme in graphemes(html.unescape(run[4])):
+        if grapheme.strip():
+            placed.append(f'<tspan x="{x:.1f}">{html.escape(grapheme)}</tspan>')
+        x += _CELL * cell_len(grapheme)
+    return f'<text class="{run[1]}" y="{run[3]}">{"".join(placed)}</text>' if placed else ""
+
+
+async def screenshot():
+    async with session(TEXT, size=(110, 31), encoding="gpt-4o", pinned=PINNED) as app:
+        await app.press(*["right"] * 8)
+        return app.app.export_screenshot()
+
+
+if __name__ == "__main__":
+    vocabularies.prepare()
+    os.environ |= {"TOKUI_HOME": str(vocabularies.HOME), "TOKUI_OFFLINE": "1"}
+    svg = re.sub(r"@font-face \{.*?\}", "", asyncio.run(screenshot()), flags=re.DOTALL)
+    svg = svg.replace("Fira Code, monospace", "Menlo, Consolas, 'DejaVu Sans Mono', monospace")
+    Path(__file__).with_suffix(".svg").write_text(_RUN.sub(on_the_grid, svg), "utf-8")
