@@ -3,9 +3,13 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
+import regex
+
+_JOINS = regex.compile(r"[^\p{GCB=Other}\p{GCB=LF}\p{GCB=Control}]")
+
 
 def graphemes(text: str) -> Iterator[str]:
-    if text.isascii() and "\r\n" not in text:
+    if not ("\r\n" in text if text.isascii() else _JOINS.search(text)):
         return iter(text)
     # wcwidth, because regex's \X takes quadratic time on a run of flags.
     from wcwidth import iter_graphemes

@@ -13,6 +13,7 @@ from textual.driver import Driver
 from textual.screen import Screen
 
 from tokui.analysis.cost import Plan
+from tokui.encodings.base import Encoding
 from tokui.errors import TokuiError
 from tokui.render.palette import Palette
 from tokui.render.themes import shipped_theme
@@ -54,10 +55,12 @@ class TokuiApp(App[None], inherit_bindings=False):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False  # it is opened by an action, so that its key can be changed
 
-    def __init__(self, launch: Launch, driver: type[Driver] | None = None) -> None:
+    def __init__(
+        self, launch: Launch, driver: type[Driver] | None = None, encoding: Encoding | None = None
+    ) -> None:
         # Textual's other way with NO_COLOR turns the terminal's own colours black on black.
         super().__init__(driver, ansi_color=True if "NO_COLOR" in os.environ else None)
-        self._launch = launch
+        self._reopens, self._encoding = launch.document is None, encoding
         self.animation_level = "none"
         self._draw_asked = self._counted = False
         self.keymap = Keymap(launch.settings.keys)
@@ -89,12 +92,13 @@ class TokuiApp(App[None], inherit_bindings=False):
         return self.desk
 
     def on_mount(self) -> None:
-        if self._launch.document:
-            self.recovery.offer_draft()
-        else:
+        if self._reopens:
             self.recovery.reopen_scratch()
+        else:
+            self.recovery.offer_draft()
+        self.workspace.roster.start(self._encoding)
+        self._encoding = None  # the roster's to keep or to free
         self.desk.draw()
-        self.workspace.roster.start()
         self.set_timer(_SLOW_LOAD, self.workspace.roster.load_pinned)
         for problem in self._problems:
             self.complain(problem)

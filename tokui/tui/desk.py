@@ -61,6 +61,9 @@ class Desk(Screen[None], inherit_bindings=False):
     def scopes(self) -> tuple[str, ...]:
         return (*(("find",) if self.focused is self.find_bar else self.pane.SCOPES), "app")
 
+    def on_mount(self) -> None:
+        self.workspace.changed()
+
     def on_resize(self) -> None:
         self.workspace.changed()
 
@@ -69,9 +72,9 @@ class Desk(Screen[None], inherit_bindings=False):
 
     def draw(self) -> None:
         self._arrange()
-        for widget in self._placed:
+        for widget, region in self._placed.items():
             if isinstance(widget, Rows):
-                widget.draw()
+                widget.draw(region)
 
     def focus_pane(self, pane: Pane) -> None:
         pane.display = True  # a hidden widget refuses the focus

@@ -51,9 +51,12 @@ class Roster:
         waiting = self.active.name == "auto"
         return pinned if self.active in pinned or waiting else [self.active, *pinned]
 
-    def start(self) -> None:
-        """Load the active encoding. The others follow it, so that the first count comes soon."""
-        self._load(self.active)
+    def start(self, loaded: Encoding | None) -> None:
+        """Take or load the active encoding. The others follow, so that the first count is soon."""
+        if loaded:
+            self._loaded(self.active, loaded)
+        else:
+            self._load(self.active)
 
     def load_pinned(self) -> None:
         skipped = AUTO if self.active.name == "auto" else ()  # `auto` is trying those itself

@@ -5,10 +5,15 @@ import gc
 import os
 import signal
 import sys
+from dataclasses import replace
 from typing import NoReturn
 
 from textual.driver import Driver
 
+from tokui.encodings.base import Encoding
+from tokui.encodings.loader import AUTO, load_encoding
+from tokui.errors import TokuiError
+from tokui.settings import Settings
 from tokui.tui.app import Launch, TokuiApp
 
 _UNIX = sys.platform != "win32"
@@ -16,10 +21,10 @@ _UNIX = sys.platform != "win32"
 
 def run(launch: Launch) -> NoReturn:
     sys.setswitchinterval(0.001)  # how long a key may wait for a worker thread
+    app = TokuiApp(launch, _driver(), _stored_encoding(launch.settings))
     gc.freeze()
     gc.set_threshold(20_000, 20, 100)  # a keystroke makes thousands of short-lived tuples
     gc.enable()
-    app = TokuiApp(launch, _driver())
     try:
         asyncio.run(_serve(app))
     finally:
@@ -37,6 +42,15 @@ async def _serve(app: TokuiApp) -> None:
         loop.add_signal_handler(signal.SIGHUP, hung_up)
         loop.add_signal_handler(signal.SIGTERM, app.exit, None, 128 + signal.SIGTERM)
     await app.run_async()
+
+
+def _stored_encoding(settings: Settings) -> Encoding | None:
+    """The first encoding, if it needs no download, so that the first frame has its count."""
+    name = AUTO[0] if settings.encoding == "auto" else settings.encoding
+    try:
+        return load_encoding(name, replace(settings, offline=True))
+    except TokuiError:
+        return None
 
 
 def _driver() -> type[Driver] | None:

@@ -76,9 +76,7 @@ class Editor(Flow):
         if self.focused_now and (place := self.cursor_place()) in self.places:
             x = self.gutter_width + self.layout_at(home)[1].column_of(unit)
             # The terminal's own cursor, hidden but in place, is where an IME opens.
-            self.app.cursor_position = self.content_region.offset + Offset(
-                x, self.places.index(place)
-            )
+            self.app.cursor_position = self.corner + Offset(x, self.places.index(place))
         if len(workspace.document.buffer):
             return painted
         keys = self.tokui.keymap

@@ -9,7 +9,7 @@ from rich.style import Style
 from rich.text import Text
 from textual.content import Content
 from textual.filter import LineFilter
-from textual.geometry import Region
+from textual.geometry import Offset, Region
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -57,16 +57,19 @@ class Rows(Widget):
         self.workspace = tokui.workspace
         self.shown: Sequence[Row] = ()
         self.auto_links = False
+        self.corner = Offset()  # of its content, on the screen
         self._width = 0
 
     def paint(self, width: int, height: int) -> Sequence[Row]:
         raise NotImplementedError
 
-    def draw(self) -> None:
-        width, height = self.content_size
+    def draw(self, region: Region) -> None:
+        """Paint for the region that the desk gives, without waiting for Textual's layout."""
+        x, y, width, height = region.shrink(self.gutter)
+        self.corner = Offset(x, y)
         self._width = width
         old, self.shown = self.shown, self.paint(width, height) if width > 0 and height > 0 else ()
-        left, whole = self.gutter.left, self.outer_size.width  # with the frame: no row is cropped
+        left, whole = self.gutter.left, region.width  # with the frame: no row is cropped
         changed = [
             Region(-left, y, whole, 1)
             for y in range(max(len(old), len(self.shown)))
@@ -92,9 +95,6 @@ class Rows(Widget):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return () if self.workspace.palette.colour else super().get_line_filters()
-
-    def on_resize(self) -> None:
-        self.workspace.changed()
 
 
 class Pane(Rows, can_focus=True):
