@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -79,9 +79,23 @@ def around(found: list[Column], character: int, width: int) -> list[Column]:
             stop += 1
         if before == (first, stop):
             break
-    opening = max((i for i in range(first, stop) if found[i].rule), default=first)
-    id_is_cut = opening < stop and len(found[opening].ids) + 3 > sum(map(span, found[opening:stop]))
-    return found[first : opening if id_is_cut and found[opening].character > character else stop]
+    starts = [i for i in range(stop) if found[i].rule]
+    if (
+        starts
+        and found[starts[-1]].character > character
+        and not _holds_id(found[starts[-1] : stop])
+    ):
+        stop = starts[-1]
+    shown = found[first:stop]
+    if shown and not shown[0].rule and (earlier := [i for i in starts if i < first]):
+        shown[0].ids = found[earlier[-1]].ids  # a token that starts out of sight keeps its id
+        if not _holds_id(list(takewhile(lambda column: not column.rule, shown))):
+            shown[0].ids = ""
+    return shown
+
+
+def _holds_id(token: list[Column]) -> bool:
+    return len(token[0].ids) <= token[0].width + sum(map(span, token[1:]))
 
 
 def span(column: Column) -> int:
@@ -102,8 +116,9 @@ def byte_rows(shown: Sequence[Column], marks: dict[int, Style], palette: Palette
         rule = space
         if column.rule:
             rule = Segment(f" {column.rule} ", palette.muted if column.label else palette.warning)
+        if column.ids:
             bottom += Segment(" " * behind), rule, Segment(column.ids)
-            behind = -len(column.ids) - 3
+            behind = -len(column.ids) - len(rule.text)
         behind += span(column)
         mark = marks.get(column.character)
         ink = palette.plain.over(mark) if mark else palette.plain
