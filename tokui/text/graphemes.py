@@ -1,15 +1,12 @@
 """What a reader sees as one character."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import accumulate
-
-import regex
-
-_JOINS = regex.compile(r"[^\p{GCB=Other}\p{GCB=LF}\p{GCB=Control}]")
 
 
 def graphemes(text: str) -> Iterator[str]:
-    if not ("\r\n" in text if text.isascii() else _JOINS.search(text)):
+    if not ("\r\n" in text if text.isascii() else _joiner_search()(text)):
         return iter(text)
     # wcwidth, because regex's \X takes quadratic time on a run of flags.
     from wcwidth import iter_graphemes
@@ -20,3 +17,11 @@ def graphemes(text: str) -> Iterator[str]:
 def boundaries(text: str) -> list[int]:
     """The offsets at which graphemes start, and the end of the text."""
     return list(accumulate(map(len, graphemes(text)), initial=0))
+
+
+@cache
+def _joiner_search() -> Callable[[str], object]:
+    """Finds a character that can share a grapheme with its neighbour. Most texts have none."""
+    import regex
+
+    return regex.compile(r"[^\p{GCB=Other}\p{GCB=LF}\p{GCB=Control}]").search
