@@ -1,14 +1,13 @@
 """Reading chat requests, OpenAI's framing, and the `chat` command."""
 
-import io
 import json
 
 import pytest
 from hypothesis import given, strategies
 from rich.cells import cell_len
-from rich.console import Console
 
 from tests import vocabularies
+from tests.drawing import drawn
 from tests.texts import texts
 from tests.vocabularies import OFFLINE, SMOLLM, cases, encoding, reference_ids
 from tokui.analysis.chat import (
@@ -97,12 +96,6 @@ def twenty_tools(dearest=13):
     ]
     tools = [{"type": "function", "function": function} for function in functions]
     return {"messages": [{"role": "user", "content": "Hello"}], "tools": tools}
-
-
-def drawn(renderable, width):
-    console = Console(file=io.StringIO(), width=width)
-    console.print(renderable)
-    return console.file.getvalue()
 
 
 def in_the_tools_shape(request):
@@ -250,7 +243,7 @@ def test_a_position_chooses_one_line_though_another_is_half_typed():
     def at(position):
         return [
             (r.request.line, r.tokens)
-            for r in analyse(text, encoding("gpt-4o"), OFFLINE, position=position)
+            for r in analyse(text, encoding("gpt-4o"), OFFLINE, Options(), position)
         ]
 
     assert (at(text.index("Four")), at(len(text))) == ([(2, 15)], [(3, 24)])

@@ -9,18 +9,16 @@ import pytest
 from rich.cells import cell_len
 
 from tests.commands import assert_refused, load_once
+from tests.drawing import PLAIN
 from tests.texts import random_text
 from tests.vocabularies import OFFLINE, encoding, reference_ids
 from tokui.analysis.compare import compare_text
 from tokui.analysis.cost import price_of
 from tokui.encodings.tokens import Tokens
 from tokui.render.compare import compare_table
-from tokui.render.palette import Palette
 from tokui.render.stacked import Lane, stacked_rows
-from tokui.render.themes import shipped_theme
 
 TEXT = "Ship it 🚀 by Friday, 你好!"
-PLAIN = Palette(shipped_theme("dark"), colour=False)
 PAIR = ("-e", "o200k_base", "-e", "r50k_base")
 
 

@@ -6,18 +6,14 @@ from random import Random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rich.console import Console
 
+from tests.drawing import PLAIN, drawn
 from tests.texts import texts
 from tests.vocabularies import BERT, OFFLINE, SMOLLM, T5, encoding, reference_ids
 from tokui.analysis import chat
 from tokui.analysis.diff import Form, diff
 from tokui.analysis.diff.changes import token_changes
 from tokui.render.diff import report
-from tokui.render.palette import Palette
-from tokui.render.themes import shipped_theme
-
-PLAIN = Palette(shipped_theme("dark"), colour=False)
 
 
 def compare(a, b, name="o200k_base", form=None):
@@ -25,10 +21,7 @@ def compare(a, b, name="o200k_base", form=None):
 
 
 def shown(found, width=78):
-    console = Console(width=width, color_system=None)
-    with console.capture() as capture:
-        console.print(report(found, PLAIN))
-    return capture.get()
+    return drawn(report(found, PLAIN), width)
 
 
 def patched(a, b, changes):
@@ -156,7 +149,7 @@ def test_requests_are_compared_as_the_model_reads_them(name):
     found = compare(request(prompt, ensure_ascii=False), b, name)
     assert (found.cause.words, found.within) == ("a trailing space in B", "message 1, system")
     assert b[found.b_place.position - 1 :].startswith(". \\n")
-    assert found.b_tokens == chat.analyse(b, encoding(name), OFFLINE)[0].tokens
+    assert found.b_tokens == chat.analyse(b, encoding(name), OFFLINE, chat.Options())[0].tokens
     assert 0.6 < found.shared / found.b_tokens < 0.7
     assert compare(request(), request(question="Hi "), name).cause.kind == "trailing-space"
 

@@ -1,4 +1,3 @@
-import io
 import json
 import random
 import re
@@ -6,31 +5,19 @@ from functools import cache
 
 import pytest
 from hypothesis import given, settings
-from rich.console import Console
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
 
 from tests import vocabularies
+from tests.drawing import PLAIN, drawn
 from tests.texts import random_text, texts
 from tests.vocabularies import BERT, GPT2, HUB, SMOLLM, T5, encoding, reference_ids
 from tokui.analysis.explain import LONGEST_TRACED, MOST_LEAVES, explain, explain_all
 from tokui.analysis.lattice import total
 from tokui.encodings.hub import HubEncoding
 from tokui.render.explain import render_trace
-from tokui.render.palette import Palette
-from tokui.render.themes import shipped_theme
 
-PALETTE = Palette(shipped_theme("dark"), colour=False)
 BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
 SHAPES = ("llama2", "metaspace", "suffix", "prefix_space", "ignore_merges", "unigram_bytes")
-
-
-def drawn(renderable, width):
-    """What a renderable prints, having checked that it is harmless."""
-    console = Console(file=io.StringIO(), width=width, color_system=None)
-    console.print(renderable)
-    out = console.file.getvalue()
-    assert not re.search("[\0-\t\v-\x1f\x7f-\x9f\u202e\ud800-\udfff]", out)
-    return out
 
 
 @cache
@@ -148,7 +135,7 @@ def test_a_whole_word_that_no_merge_reaches():
     trace = explain(encoding("llama3.tiktoken"), " việc", 0)
     assert len(trace.ids) == 1
     assert trace.how.steps[-1].rank is None
-    assert "No merge leads to it" in drawn(render_trace(trace, None, PALETTE, 120), 120)
+    assert "No merge leads to it" in drawn(render_trace(trace, None, PLAIN, 120), 120)
 
 
 def test_missing_bytes_unknowns_and_specials_are_told():
@@ -187,7 +174,7 @@ def test_a_long_word_is_bounded():
 
 def test_the_tree_after_a_step():
     trace = explain(encoding("r50k_base"), "there", 0)
-    lines = [line.rstrip() for line in drawn(render_trace(trace, 2, PALETTE, 60), 60).splitlines()]
+    lines = [line.rstrip() for line in drawn(render_trace(trace, 2, PLAIN, 60), 60).splitlines()]
     start = lines.index("Merges  step 2 of 4")
     assert [line[:17].rstrip() for line in lines[start + 1 : start + 5]] == [
         "t   h   e   r   e",
@@ -203,7 +190,7 @@ def test_the_tree_after_a_step():
 def test_drawings_fit_and_keep_every_rank(name, width):
     text = " internationalization 🦩你好 [/bold]\x1b[9m\0\ud800" + " " * 70 + "=" * 64 + "\r\n"
     for trace in explain_all(encoding(name), text, cropped=True):
-        out = drawn(render_trace(trace, None, PALETTE, width), width)
+        out = drawn(render_trace(trace, None, PLAIN, width), width)
         if hasattr(trace.how, "leaves") and trace.how.steps:
             rows = re.findall(r"(?m)^[ │╰╯─┬├]*(\d+) .* ([\d,]+)$", out[out.index("Merges") :])
             ranks = {(str(n), f"{step.rank:,}") for n, step in enumerate(trace.how.steps, 1)}

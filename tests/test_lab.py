@@ -10,11 +10,12 @@ from threading import Event
 import pytest
 from tokenizers import Tokenizer, pre_tokenizers
 
-from tests.test_explain import PALETTE, drawn
+from tests.drawing import PLAIN, drawn
 from tests.texts import random_text
-from tokui.analysis.lab import ALGORITHMS, CancelledError, TooSmallError, train
+from tokui.analysis.lab import ALGORITHMS, TooSmallError, train
 from tokui.analysis.lab_merges import merge_history
 from tokui.analysis.lab_trade_offs import contest, size_curve, train_rivals
+from tokui.encodings.progress import CancelledError
 from tokui.errors import InputError
 from tokui.render.lab import render_contest, render_curve, render_step
 
@@ -38,7 +39,7 @@ def test_the_classic_example(classic):
         b"est",
     ]
     assert list(history.cut(len(history.steps)).ids) == classic.encoding.encode(CLASSIC)
-    assert "n│e│w│est" in drawn(render_step(history, 2, PALETTE), 200)
+    assert "n│e│w│est" in drawn(render_step(history, 2, PLAIN), 200)
     assert f"gives {classic.size} entries, not the 300" in classic.shortfall
 
 
@@ -128,7 +129,7 @@ def test_the_curve_falls_to_the_real_count(algorithm):
     curve = size_curve(trained)
     assert curve.points[0][0] == trained.least
     assert curve.points[0][1] > curve.points[-1][1] == trained.encoding.count(CLASSIC)
-    assert drawn(render_curve(curve, PALETTE, 38), 38).splitlines()[9].endswith("─" * 30)
+    assert drawn(render_curve(curve, PLAIN, 38), 38).splitlines()[9].endswith("─" * 30)
 
 
 def test_the_extremes_show_the_trade_off(classic):
@@ -137,7 +138,7 @@ def test_the_extremes_show_the_trade_off(classic):
     assert list(rows) == ["characters", "BPE", "WordPiece", "Unigram", "words"]
     assert result.unseen == ("lowest", "[", "/", "\x1b")
     assert [rows[name].unknown for name in ("characters", "BPE", "words")] == [3, 0, 4]
-    assert "⟨lowest⟩" in drawn(render_contest(result, PALETTE), 38)
+    assert "⟨lowest⟩" in drawn(render_contest(result, PLAIN), 38)
 
 
 def test_a_text_that_is_one_huge_word_is_trained_in_slices():

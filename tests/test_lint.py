@@ -6,16 +6,14 @@ from random import Random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rich.console import Console
 
+from tests.drawing import PLAIN, drawn
 from tests.texts import FRAGMENTS
 from tests.vocabularies import BERT, SMOLLM, T5, encoding, reference_ids
 from tokui.analysis.savings import OPT_IN, Rule, find_savings
 from tokui.analysis.savings.json_spans import json_spans
 from tokui.encodings.cuts import CutRule
-from tokui.render.palette import Palette
 from tokui.render.savings import finding_row, preview, report
-from tokui.render.themes import shipped_theme
 
 INDENTED = json.dumps({"user": {"name": "Ada Lovelace", "tags": ["a", "b"]}, "ok": True}, indent=2)
 COMPACT = '{"user":{"name":"Ada Lovelace","tags":["a","b"]},"ok":true}'
@@ -162,13 +160,11 @@ def test_long_runs_hold_nothing_to_fix(unit):
 @pytest.mark.parametrize("width", [38, 78])
 def test_renderings_are_harmless_and_keep_their_figures(width):
     text = f"[bold]\x1b[9m \ud800\u200b \n{INDENTED}" + Random(1).randbytes(40).hex()
-    savings, palette = lint(text), Palette(shipped_theme("dark"), colour=False)
-    console = Console(width=width, color_system=None)
-    with console.capture() as capture:
-        console.print(report(savings, palette))
-        for finding in savings.findings:
-            console.print(finding_row(finding, palette), preview(savings, finding, palette))
-    shown = capture.get()
+    savings = lint(text)
+    shown = drawn(report(savings, PLAIN), width)
+    for finding in savings.findings:
+        shown += drawn(finding_row(finding, PLAIN), width)
+        shown += drawn(preview(savings, finding, PLAIN), width)
     assert not {"\x1b", "\u200b", "\ud800"} & set(shown)
     assert "[bold]" in shown
     assert all(f"saves {f.saves}" in shown for f in savings.findings if f.fixable)

@@ -4,7 +4,7 @@ from threading import Event
 import pytest
 import regex
 
-from tests.test_explain import PALETTE, drawn
+from tests.drawing import PLAIN, drawn
 from tests.vocabularies import BERT, GPT2, T5, encoding, reference_ids, reference_tiktoken
 from tokui.analysis.bias import build_bias
 from tokui.analysis.pasted_ids import read_pasted_ids
@@ -95,9 +95,9 @@ def test_a_mistaken_query_is_told(vocabulary, line, message):
 
 @pytest.mark.parametrize("width", [38, 50, 64, 78, 120])
 def test_a_row_is_one_line_of_the_width(vocabulary, width):
-    assert entry_header(PALETTE, width).cell_len == width
+    assert entry_header(PLAIN, width).cell_len == width
     for id in [*range(0, 256, 3), 50256, *search(vocabulary, "sort:length")[:5]]:
-        row = entry_row(vocabulary, id, PALETTE, width)
+        row = entry_row(vocabulary, id, PLAIN, width)
         assert row.cell_len == width
         assert row.plain.isprintable()
         assert row.plain.split()[0] == str(id)
@@ -108,13 +108,13 @@ def test_pasted_ids_are_kept_as_given():
     pasted = read_pasted_ids(encoding(NAME), f"tensor([{ids}])")
     assert (pasted.ids, pasted.text) == (ids, "Hello")
     assert (pasted.again, pasted.first_difference) == (reference_ids(NAME, "Hello"), 0)
-    assert "different ids" in drawn(render_pasted_ids(pasted, PALETTE), 78)
+    assert "different ids" in drawn(render_pasted_ids(pasted, PLAIN), 78)
 
 
 def test_labels_and_unknown_ids_are_shown_as_such():
     pasted = read_pasted_ids(encoding(NAME), "-100 -100 15496 999999 50256 215")
     assert (pasted.labels, pasted.unknown, pasted.first_difference) == (2, [999999], None)
-    out = drawn(render_pasted_ids(pasted, PALETTE), 78)
+    out = drawn(render_pasted_ids(pasted, PLAIN), 78)
     assert "‹ignored -100 ×2›Hello‹unknown 999999›<|endoftext|>␛" in out
 
 
@@ -126,7 +126,7 @@ def test_a_models_own_input_encodes_to_itself(name):
 
 def test_a_long_paste_is_drawn_in_part():
     pasted = read_pasted_ids(encoding(NAME), "262 " * 5000)
-    assert "4,990 more" in drawn(render_pasted_ids(pasted, PALETTE, limit=10), 78)
+    assert "4,990 more" in drawn(render_pasted_ids(pasted, PLAIN, limit=10), 78)
 
 
 def test_a_bias_has_every_variant_of_one_token(vocabulary):
@@ -136,7 +136,7 @@ def test_a_bias_has_every_variant_of_one_token(vocabulary):
     assert any("CAT takes 2 tokens, and is left out" in line for line in warnings(bias))
     firsts = build_bias(vocabulary, ["cat"], 2.5, first_pieces=True).logit_bias
     assert firsts == {str(ids[0]): 2.5 for ids in forms}
-    assert "logit_bias" in drawn(render_bias(bias, PALETTE, 38), 38)
+    assert "logit_bias" in drawn(render_bias(bias, PLAIN, 38), 38)
 
 
 def test_words_said_to_share_a_piece_do(vocabulary):

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from tokui.analysis.places import Place
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
 from tokui.text.graphemes import boundaries, graphemes
@@ -121,7 +122,7 @@ def _characters(data: bytes, offset: int) -> int:
 
 def _too_dear(text: str, at: int, limit: int, encoding: Encoding) -> InputError:
     grapheme = next(graphemes(text[at:]))
-    line, column = text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at)
+    line, column, _ = Place.of(text, at)
     return InputError(
         f"line {line:,}, column {column:,}: one character ({describe(grapheme[0])}"
         f"{'…' if len(grapheme) > 1 else ''}) needs a limit of {encoding.count(grapheme):,} "

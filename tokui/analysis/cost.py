@@ -35,7 +35,7 @@ class Price:
     def input_cost(self, tokens: int) -> float | None:
         return _cost(tokens, self.input, self.input_tiers, tokens)
 
-    def output_cost(self, tokens: int, prompt: int = 0) -> float | None:
+    def output_cost(self, tokens: int, prompt: int) -> float | None:
         """The length of the prompt sets the tier of the output too."""
         return _cost(tokens, self.output, self.output_tiers, prompt)
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from tokui.analysis.places import Place
 from tokui.errors import InputError
 
 MAX_DEPTH = 200
@@ -22,8 +23,7 @@ class JsonError(InputError):
 
     def __init__(self, cause: str, text: str, position: int) -> None:
         self.cause, self.position = cause, position
-        self.line = text.count("\n", 0, position) + 1
-        self.column = position - text.rfind("\n", 0, position)
+        self.line, self.column, _ = Place.of(text, position)
         super().__init__(f"line {self.line}, column {self.column}: {cause}")
 
 

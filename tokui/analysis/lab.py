@@ -7,19 +7,12 @@ from threading import Event
 
 from tokui.atomic import write_atomically
 from tokui.encodings.hub import HubEncoding
-from tokui.encodings.trainer import CancelledError, Progress, run_trainer
+from tokui.encodings.progress import Progress
+from tokui.encodings.trainer import run_trainer
 from tokui.errors import InputError, reason
 from tokui.text.files import read_file
 
-__all__ = [
-    "ALGORITHMS",
-    "LARGEST",
-    "CancelledError",
-    "Progress",
-    "TooSmallError",
-    "Trained",
-    "train",
-]
+__all__ = ["ALGORITHMS", "Progress", "TooSmallError", "Trained", "train"]
 
 ALGORITHMS = {"bpe": "BPE", "wordpiece": "WordPiece", "unigram": "Unigram"}
 LARGEST = 1_000_000
@@ -78,8 +71,6 @@ def train(
     cancel: Event | None = None,
 ) -> Trained:
     """Train on texts (`str`) and files (`Path`). Setting `cancel` raises `CancelledError`."""
-    if algorithm not in ALGORITHMS:
-        raise InputError(f"unknown algorithm {algorithm}; choose {', '.join(ALGORITHMS)}")
     if vocab_size > LARGEST:
         raise InputError(f"a vocabulary of {vocab_size:,} is too large: the most is {LARGEST:,}")
     texts = tuple(read_file(s)[0] if isinstance(s, Path) else s for s in sources)
@@ -92,8 +83,3 @@ def train(
     encoding = HubEncoding(f"lab-{algorithm}", data, "trained in the lab")
     encoding.name += f"-{encoding.info.size}"
     return Trained(algorithm, vocab_size, least, encoding, data, texts)
-
-
-def check(cancel: Event | None) -> None:
-    if cancel and cancel.is_set():
-        raise CancelledError

@@ -10,10 +10,11 @@ from threading import Event
 
 import regex
 
-from tokui.analysis.lab import Progress, Trained, check
+from tokui.analysis.lab import Trained
 from tokui.encodings.alignment import end_to_end
 from tokui.encodings.base import Encoding
 from tokui.encodings.internals import merges_of
+from tokui.encodings.progress import Progress, stop_if_cancelled
 from tokui.encodings.rank_specs import R50K_PATTERN
 from tokui.encodings.tokens import Tokens
 from tokui.encodings.trainer import training_parts
@@ -69,7 +70,7 @@ def merge_history(
     steps: list[LearnedMerge] = []
     size = len(spelling)
     for left, right, id in merges_of(encoding.tokenizer):
-        check(cancel)
+        stop_if_cancelled(cancel)
         if progress and len(steps) % 100 == 0:
             progress("Count the merges", size, trained.size)
         pair, count = chr(left) + chr(right), 0
@@ -90,7 +91,7 @@ def merge_history(
 def _count_words(trained: Trained, cancel: Event | None) -> Counter[str]:
     frequency: Counter[str] = Counter()
     for part in training_parts(trained.texts, trained.algorithm):
-        check(cancel)
+        stop_if_cancelled(cancel)
         frequency.update(_WORD.findall(part, concurrent=False))
     return frequency
 

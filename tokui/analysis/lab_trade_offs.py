@@ -6,8 +6,9 @@ from threading import Event
 
 import regex
 
-from tokui.analysis.lab import ALGORITHMS, Progress, TooSmallError, Trained, check, train
+from tokui.analysis.lab import ALGORITHMS, TooSmallError, Trained, train
 from tokui.analysis.lab_merges import History, merge_history
+from tokui.encodings.progress import Progress, stop_if_cancelled
 from tokui.encodings.tokens import TokenKind
 from tokui.encodings.trainer import training_parts
 from tokui.text.utf8 import utf8, well_formed
@@ -88,7 +89,7 @@ def train_rivals(
     characters: set[str] = set()
     words: set[str] = set()
     for part in training_parts(trained.texts, "wordpiece"):
-        check(cancel)
+        stop_if_cancelled(cancel)
         characters.update(part)
         words.update(_WORD.findall(part, concurrent=False))
     return Rivals(tuple(rivals), frozenset(characters), frozenset(words))
@@ -117,7 +118,7 @@ def _tokens(trained: Trained, cancel: Event | None) -> int:
     count = 0
     for text in trained.texts:
         for part in trained.encoding.parts([text]):
-            check(cancel)
+            stop_if_cancelled(cancel)
             count += trained.encoding.count_part(*part)
     return count
 

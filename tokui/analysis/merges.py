@@ -55,7 +55,7 @@ class MergeTree:
         return MergeTree(self.leaves[start:end], tuple(shifted))
 
 
-def merge_tree(model: Bpe, leaves: Sequence[int], whole: int | None = None) -> MergeTree:
+def merge_tree(model: Bpe, leaves: Sequence[int], whole: int | None) -> MergeTree:
     """`whole` is the word's own id, for a model that takes it whatever the merges make."""
     size = len(leaves)
     standing = dict(enumerate(leaves))  # each piece's id, by its first leaf

@@ -1,5 +1,3 @@
-import shutil
-import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -24,7 +22,7 @@ from tokui.analysis.chat.openai import has_openai_framing
 from tokui.analysis.json_text import JsonError
 from tokui.cli.inputs import Source, with_source
 from tokui.cli.options import Choice, json_option, with_encoding
-from tokui.cli.output import note, palette, show, write, write_json
+from tokui.cli.output import note, palette, show, width, write, write_json
 from tokui.cli.remote import ask, remote_option, require_claude
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError, UnavailableError
@@ -88,13 +86,13 @@ def command(
     elif render:
         _render(reports[0], encodings[0])
     elif len(reports) > 1:
-        show(requests_table(reports, palette(choice.settings), len(reports)))
+        show(requests_table(reports, palette(choice.settings)))
         _warn(reports)
     else:
         colours = palette(choice.settings)
         if shown:
             show(reading(reports[0], colours), "")
-        show(parts_table(reports[0], colours, _width(), limit=1000))
+        show(parts_table(reports[0], colours, width(piped=100)))
 
 
 def _requests(source: Source, line: int | None) -> list[Request]:
@@ -138,7 +136,7 @@ def _ask_each(reports: list[Report], encodings: list[Encoding], choice: Choice) 
     return [
         with_api_count(
             report,
-            ask(encoding, claude_request(report.request, encoding.model or ""), choice.settings),
+            ask(claude_request(report.request, encoding.model or ""), choice.settings),
         )
         for report, encoding in zip(reports, encodings, strict=True)
     ]
@@ -165,7 +163,3 @@ def _warn(reports: Sequence[Report]) -> None:
             places.setdefault(warning, _place(report.request))
     for warning, place in places.items():
         note(place + warning)
-
-
-def _width() -> int:
-    return shutil.get_terminal_size().columns if sys.stdout.isatty() else 100

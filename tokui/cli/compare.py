@@ -1,5 +1,4 @@
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -10,7 +9,8 @@ from tokui.analysis.compare import Row, Sample, compare_text, total_rows
 from tokui.analysis.cost import Plan, price_of
 from tokui.cli.inputs import Source, with_sources
 from tokui.cli.options import Choice, json_option, plan_options, with_encoding
-from tokui.cli.output import note, palette, progress, show, width, write, write_json
+from tokui.cli.output import note, palette, show, width, write, write_json
+from tokui.cli.progress import progress
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError, TokuiError, UnavailableError
 from tokui.render.compare import compare_matrix, compare_table, markdown_matrix, markdown_table
@@ -63,7 +63,7 @@ def command(
     elif form == "markdown":
         write(markdown_matrix(samples, rows) if is_matrix else markdown_table(rows))
     elif is_matrix:
-        show(*compare_matrix(samples, rows, palette(choice.settings), width(), sys.maxsize))
+        show(*compare_matrix(samples, rows, palette(choice.settings), width()))
     else:
         colours = palette(choice.settings)
         stack = stacked_opening(encodings, texts[0][1], colours, width())

@@ -76,7 +76,7 @@ def _remote(encoding: Encoding, choice: Choice) -> Counter:
         for piece in pieces:
             if len(text := text + piece) > MAX_BYTES:
                 raise InputError(f"over the limit of {MAX_BYTES >> 20} MiB for --remote")
-        return ask(encoding, text_request(encoding.model or "", text), choice.settings)
+        return ask(text_request(encoding.model or "", text), choice.settings)
 
     return count
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tokui.cli.inputs import Source
-from tokui.cli.output import progress
+from tokui.cli.progress import progress
 from tokui.errors import InputError
 from tokui.text.files import BinaryFileError
 from tokui.text.utf8 import size

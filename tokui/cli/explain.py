@@ -1,4 +1,3 @@
-import shutil
 from collections.abc import Iterable
 from itertools import islice
 
@@ -11,7 +10,7 @@ from tokui.analysis.matches import LongestMatches
 from tokui.analysis.merges import MergeTree
 from tokui.cli.inputs import Source, with_source
 from tokui.cli.options import Choice, json_option, with_encoding
-from tokui.cli.output import note, palette, show, write_json
+from tokui.cli.output import drawing_width, note, palette, show, write_json
 from tokui.encodings.base import Encoding
 
 _DRAWN, _LISTED = 20, 10_000
@@ -71,7 +70,7 @@ def _draw(traces: list[Trace], step: int | None, neighbours: bool, choice: Choic
 
     from tokui.render.explain import render_trace
 
-    colours, width = palette(choice.settings), min(shutil.get_terminal_size().columns, 120)
+    colours, width = palette(choice.settings), drawing_width()
     rule = Group(Text(), Text("─" * width, colours.rule), Text())
     drawn = (render_trace(trace, step, colours, width, neighbours=neighbours) for trace in traces)
     show(Constrain(Group(*[part for word in drawn for part in (rule, word)][1:]), width))

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tokui.cli.output import note, progress
+from tokui.cli.output import note
+from tokui.cli.progress import progress
 from tokui.encodings.base import Encoding
 from tokui.encodings.loader import load_encoding
 from tokui.errors import UnavailableError

@@ -1,32 +1,23 @@
-"""Results to standard output, always as UTF-8; messages and progress to standard error."""
+"""Results to standard output, always as UTF-8; messages to standard error."""
 
 import json
 import os
 import re
 import sys
-import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from tokui.errors import InputError
 from tokui.settings import Settings
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
-    from rich.progress import Progress, TaskID
 
     from tokui.render.palette import Palette
     from tokui.render.themes import Theme
 
 _PIPE_WIDTH = 200
-_QUIET = 0.3  # seconds before a progress bar: on quick work it would flash, and slow the start
 # What JSON allows unescaped, and a terminal or a reader of lines would act on.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-class Report(Protocol):
-    def __call__(self, what: str, done: int, total: int | None, /) -> None: ...
 
 
 def write(text: str | bytes) -> None:
@@ -68,9 +59,16 @@ def palette(settings: Settings) -> "Palette":
     return Palette.for_terminal(theme(settings), colour=colour)
 
 
-def width() -> int:
-    """The cells that `show` has to fill."""
-    return _console().width
+def width(piped: int = _PIPE_WIDTH) -> int:
+    """The cells for a table: the terminal's, and to a pipe enough that no row wraps."""
+    return _console().width if sys.stdout.isatty() else piped
+
+
+def drawing_width(most: int = 120) -> int:
+    """The cells for what fills its width: to a pipe, COLUMNS or 80."""
+    import shutil
+
+    return min(shutil.get_terminal_size().columns, most)
 
 
 def show(*renderables: "RenderableType") -> None:
@@ -80,34 +78,6 @@ def show(*renderables: "RenderableType") -> None:
             console.print(renderable)
     lines = re.sub(r" +$", "", capture.get(), flags=re.MULTILINE)
     _emit(lines.encode("utf-8", "replace"))
-
-
-@contextmanager
-def progress() -> Iterator[Report]:
-    """A progress bar on a terminal's standard error. It appears once the work has taken a while."""
-    started = time.monotonic()
-    with ExitStack() as stack:
-        bars: list[tuple[Progress, TaskID]] = []
-
-        def report(what: str, done: int, total: int | None) -> None:
-            if time.monotonic() - started < _QUIET or not sys.stderr.isatty():
-                return
-            from rich.console import Console
-            from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
-            from tokui.text.standins import visible
-
-            if not bars:
-                label = TextColumn("{task.description}", markup=False)
-                columns = BarColumn(), TaskProgressColumn(), label
-                bar = Progress(
-                    *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-                )
-                bars.append((stack.enter_context(bar), bar.add_task("", total=None)))
-            bar, task = bars[0]
-            bar.update(task, description=visible(what), completed=done, total=total)
-
-        yield report
 
 
 def _emit(data: bytes) -> None:

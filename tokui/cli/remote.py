@@ -24,9 +24,8 @@ def require_claude(encoding: Encoding) -> None:
         )
 
 
-def ask(encoding: Encoding, request: Mapping[str, Any], settings: Settings) -> int:
+def ask(request: Mapping[str, Any], settings: Settings) -> int:
     """The API's count, framing included. The user is told first where the text goes."""
-    require_claude(encoding)
     require_api(settings)
     note(f"the text will be sent to Anthropic's API at {recipient()}, to be counted")
     return count_remotely(request, settings)

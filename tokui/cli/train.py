@@ -1,4 +1,4 @@
-import shutil
+import sys
 from pathlib import Path
 
 import click
@@ -18,10 +18,11 @@ from tokui.analysis.lab_trade_offs import (
 )
 from tokui.cli.inputs import Source, with_sources
 from tokui.cli.options import json_option, offline_option, settings_for_command
-from tokui.cli.output import note, palette, progress, show, write_json
+from tokui.cli.output import drawing_width, note, palette, show, write_json
+from tokui.cli.progress import progress
 from tokui.errors import InputError
 from tokui.render import lab
-from tokui.render.entries import spaced
+from tokui.render.tables import spaced
 
 _COUNT = click.IntRange(min=0)
 
@@ -84,7 +85,7 @@ def command(
             | ({"comparison": _comparison(result)} if result else {})
         )
         return
-    colours, width = palette(settings_for_command(offline)), shutil.get_terminal_size().columns
+    colours, width = palette(settings_for_command(offline)), drawing_width(sys.maxsize)
     blocks: list[RenderableType] = [lab.render_trained(trained, colours).split()[0]]
     if history and merges:
         blocks.append(lab.render_merges(history, 1, merges, colours))

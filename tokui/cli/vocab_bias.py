@@ -1,4 +1,3 @@
-import shutil
 import sys
 
 import click
@@ -6,7 +5,7 @@ import click
 from tokui.analysis.bias import LOWEST, build_bias
 from tokui.analysis.vocabulary import build_vocabulary
 from tokui.cli.options import Choice, json_option, with_encoding
-from tokui.cli.output import note, palette, show, write, write_json
+from tokui.cli.output import note, palette, show, width, write, write_json
 from tokui.render.bias import render_bias, warnings
 from tokui.text.clipboard import copy_locally
 
@@ -49,7 +48,7 @@ def command(
             | {"variants": variants, "warnings": list(warnings(bias))}
         )
     elif sys.stdout.isatty():
-        show(render_bias(bias, palette(choice.settings), shutil.get_terminal_size().columns))
+        show(render_bias(bias, palette(choice.settings), width()))
     else:
         for warning in warnings(bias):
             note(warning)

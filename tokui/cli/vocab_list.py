@@ -5,8 +5,8 @@ from rich.text import Text
 
 from tokui.cli.options import json_option, offline_option, settings_for_command
 from tokui.cli.output import palette, show, write_json
-from tokui.encodings.hub_store import store_folder
 from tokui.encodings.names import catalogue, short_names
+from tokui.encodings.store import store_folder
 from tokui.render.tables import table
 from tokui.text.standins import visible
 

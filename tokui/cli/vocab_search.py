@@ -1,4 +1,3 @@
-import shutil
 from dataclasses import replace
 
 import click
@@ -7,7 +6,7 @@ from tokui.analysis.ids import piece_string
 from tokui.analysis.vocabulary import Vocabulary, build_vocabulary, search
 from tokui.analysis.vocabulary_query import KINDS, SORTS, Mode, Query, parse_query
 from tokui.cli.options import Choice, json_option, with_encoding
-from tokui.cli.output import palette, show, write_json
+from tokui.cli.output import drawing_width, palette, show, write_json
 from tokui.render.vocabulary import render_entries
 
 
@@ -52,8 +51,7 @@ def command(
         entries = [_entry(vocabulary, id) for id in ids[:limit]]
         write_json({"encoding": vocabulary.encoding.name, "matches": len(ids), "entries": entries})
     else:
-        width = min(shutil.get_terminal_size().columns, 120)
-        show(render_entries(vocabulary, ids, palette(choice.settings), width, limit))
+        show(render_entries(vocabulary, ids, palette(choice.settings), drawing_width(), limit))
 
 
 def _entry(vocabulary: Vocabulary, id: int) -> dict[str, object]:

@@ -7,6 +7,7 @@ from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 from tokui.encodings.cuts import CutRule
@@ -41,6 +42,8 @@ class Encoding(ABC):
     bos_eos = False  # add what the tokenizer adds around a text
     model: str | None = None  # the model that it was chosen by, for prices and chat framing
     fallback: str | None = None  # why `auto` gave this one, with the cure
+    repository: str | None = None  # where its other files are, such as the chat template
+    folder: Path | None = None  # the same, for a local one
     continuation = b""  # WordPiece's mark on a piece that continues a word
 
     def __init__(self, name: str, info: Info, cuts: CutRule) -> None:

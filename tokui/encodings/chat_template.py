@@ -44,9 +44,7 @@ def find_template(encoding: Encoding, settings: Settings, own: str | None = None
             sources = _sources(config)
             if (text := _read(encoding, _TEMPLATE, settings)) is not None:
                 sources = {"default": text}
-            if getattr(encoding, "folder", None) and (
-                text := _read(encoding, _FOR_TOOLS, settings)
-            ):
+            if encoding.folder and (text := _read(encoding, _FOR_TOOLS, settings)):
                 sources["tool_use"] = text
     except UnavailableError as error:
         # A config with a template in it is enough, as from a cache that transformers filled.
@@ -57,9 +55,9 @@ def find_template(encoding: Encoding, settings: Settings, own: str | None = None
 
 
 def _read(encoding: Encoding, filename: str, settings: Settings) -> str | None:
-    if folder := getattr(encoding, "folder", None):
+    if folder := encoding.folder:
         return read_file(folder / filename)[0] if (folder / filename).is_file() else None
-    if repository := getattr(encoding, "repository", None):
+    if repository := encoding.repository:
         try:
             return hub_file(repository, filename, settings).decode("utf-8-sig", "replace")
         except NoSuchFileError:

@@ -1,12 +1,12 @@
 """Fetching one file, with a timeout, progress and the proxy settings honoured."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from urllib.parse import urlsplit
 
+from tokui.encodings.progress import Progress
 from tokui.errors import UnavailableError
 from tokui.settings import Settings
 
-Progress = Callable[[str, int, int | None], None]  # what, bytes so far, bytes in all
 MAX_DOWNLOAD = 128 << 20
 _CONNECT_TIMEOUT = 5
 

@@ -6,7 +6,6 @@ from array import array
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import accumulate
-from pathlib import Path
 from typing import Any, Self
 
 from tokenizers import Tokenizer
@@ -24,9 +23,6 @@ Offsets = Sequence[tuple[int, int]]  # the library's spans, in characters
 
 
 class HubEncoding(Encoding):
-    repository: str | None = None  # where its other files are, such as the chat template
-    folder: Path | None = None  # the same, for a local one
-
     def __init__(self, name: str, data: bytes, source: str) -> None:
         try:
             definition = data.decode("utf-8-sig")

@@ -5,9 +5,10 @@ import os
 from hashlib import sha256
 from pathlib import Path
 
-from tokui.atomic import write_atomically
-from tokui.encodings.download import DownloadError, Progress, download
-from tokui.errors import UnavailableError, reason
+from tokui.encodings.download import DownloadError, download
+from tokui.encodings.progress import Progress
+from tokui.encodings.store import keep, store_folder
+from tokui.errors import UnavailableError
 from tokui.settings import Settings
 
 TOKENIZER = "tokenizer.json"
@@ -15,19 +16,6 @@ TOKENIZER = "tokenizer.json"
 
 class NoSuchFileError(UnavailableError):
     """The repository answered, and does not have the file."""
-
-
-def store_folder(settings: Settings) -> Path:
-    return settings.data_dir / "vocab"
-
-
-def keep(path: Path, data: bytes) -> None:
-    """Put a file in the store. Two copies that do so at once write the same bytes."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, [data])
-    except OSError as error:
-        raise UnavailableError(f"cannot store {path}: {reason(error)}") from error
 
 
 def stored_repositories(settings: Settings) -> list[str]:

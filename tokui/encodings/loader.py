@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from tokui.encodings.base import Encoding
-from tokui.encodings.download import Progress
 from tokui.encodings.hub_store import TOKENIZER, hub_file
 from tokui.encodings.names import Family, Target, resolve
+from tokui.encodings.progress import Progress
 from tokui.encodings.rank_specs import SPECS, RankSpec
 from tokui.encodings.rank_store import MissingRanksError, rank_file, read_vocabulary, recognise
 from tokui.errors import InputError, UnavailableError

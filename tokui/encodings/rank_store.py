@@ -12,9 +12,11 @@ from collections.abc import Iterator
 from hashlib import sha1, sha256
 from pathlib import Path
 
-from tokui.encodings.download import MAX_DOWNLOAD, DownloadError, Progress, download
-from tokui.encodings.hub_store import fetch, keep, store_folder
+from tokui.encodings.download import MAX_DOWNLOAD, DownloadError, download
+from tokui.encodings.hub_store import fetch
+from tokui.encodings.progress import Progress
 from tokui.encodings.rank_specs import CHECKSUMS, PUBLISHED, PUBLISHER
+from tokui.encodings.store import keep, store_folder
 from tokui.errors import InputError, UnavailableError
 from tokui.settings import Settings
 from tokui.text.files import open_binary

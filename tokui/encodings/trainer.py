@@ -10,23 +10,16 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from tokui.encodings import cuts
-from tokui.errors import InputError, TokuiError
+from tokui.encodings.progress import Progress, stop_if_cancelled
+from tokui.errors import InputError
 from tokui.text.utf8 import well_formed
 
-Progress = Callable[[str, int, int | None], None]  # the stage, how much is done, and of how much
 _PART = 1 << 11  # characters handed to the library at once
 _PREFIX, _SPACE_MARK = "##", "▁"
-
-
-class CancelledError(TokuiError):
-    """The user stopped the work."""
-
-    def __init__(self) -> None:
-        super().__init__("training was cancelled")
 
 
 class Outcome(NamedTuple):
@@ -64,8 +57,7 @@ def run_trainer(
         child.stdout.close()
         with contextlib.suppress(OSError):
             child.stdin.close()
-    if cancel.is_set():
-        raise CancelledError
+    stop_if_cancelled(cancel)
     cause = last.decode("utf-8", "replace")[:200] or "it was ended, perhaps for want of memory"
     raise InputError(f"the tokenizers library could not train on this text: {cause}")
 

@@ -6,13 +6,14 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tokui.analysis.bias import Bias, BiasedVariant
-from tokui.render.entries import entries_row, ids_text, plain_piece, spaced
+from tokui.render.entries import entries_row, ids_text, plain_piece
 from tokui.render.palette import Palette
-from tokui.render.tables import counted, table
+from tokui.render.tables import counted, left_out, spaced, table
 from tokui.text.standins import visible, visible_bytes
 from tokui.text.utf8 import utf8
 
 _WIDE = 60  # cells
+_LISTED = 100  # variants, and warnings
 
 
 def warnings(bias: Bias) -> Iterator[str]:
@@ -34,22 +35,23 @@ def warnings(bias: Bias) -> Iterator[str]:
             yield f"{first} is also a piece of {others}, which the bias will touch too."
 
 
-def render_bias(bias: Bias, palette: Palette, width: int, limit: int = 100) -> Group:
+def render_bias(bias: Bias, palette: Palette, width: int) -> Group:
     wide = width >= _WIDE
     grid = table(palette, "variant", "pieces", *(["ids"] if wide else []), ">bias")
-    for variant in bias.variants[:limit]:
+    for variant in bias.variants[:_LISTED]:
         cells = entries_row(bias.encoding, variant.ids, palette), ids_text(variant.ids, palette)
         name = plain_piece(utf8(variant.text), palette, width // 3)
         grid.add_row(name, *(cells if wide else [Group(*cells)]), _value(bias, variant, palette))
-    blocks: list[RenderableType] = [grid]
-    if (more := len(bias.variants) - limit) > 0:
-        blocks.append(Text(f"… and {counted(more, 'more variant')}", palette.muted))
+    blocks: list[RenderableType] = [
+        grid,
+        *left_out(len(bias.variants) - _LISTED, "more variant", palette),
+    ]
     if lines := list(warnings(bias)):
         notes = table(palette, "", "")
-        for line in lines[:limit]:
+        for line in lines[:_LISTED]:
             notes.add_row(Text("!", palette.warning), Text(line))
-        if len(lines) > limit:
-            notes.add_row(Text(), Text(f"… {len(lines) - limit:,} more", palette.muted))
+        if len(lines) > _LISTED:
+            notes.add_row(Text(), Text(f"… {len(lines) - _LISTED:,} more", palette.muted))
         blocks.append(notes)
     detail = f"  {counted(len(bias.logit_bias), 'id')} of {visible(bias.encoding.name)}"
     title = Text.assemble(("logit_bias", palette.heading), (detail, palette.muted))

@@ -9,7 +9,7 @@ from tokui.analysis.cost import Price
 from tokui.encodings.base import Encoding
 from tokui.render.cost import rate
 from tokui.render.palette import Palette
-from tokui.render.tables import table
+from tokui.render.tables import labelled
 from tokui.text.standins import visible, visible_bytes
 
 
@@ -17,15 +17,9 @@ def info_card(
     encoding: Encoding, palette: Palette, price: Price | None = None, limit: int = 8
 ) -> Table:
     """What an encoding is, with its first `limit` special tokens."""
-    card = table(palette, "", "")
-    card.columns[0].no_wrap = True
-    card.add_row(Text("encoding", palette.muted), Text(visible(encoding.name), palette.heading))
-    for label, value in (
-        *_facts(encoding, limit),
-        *(_prices(price) if price and price.listed else ()),
-    ):
-        card.add_row(Text(label, palette.muted), Text(value))
-    return card
+    facts = [*_facts(encoding, limit), *(_prices(price) if price and price.listed else ())]
+    name = "encoding", Text(visible(encoding.name), palette.heading)
+    return labelled(palette, [name, *((label, Text(value)) for label, value in facts)])
 
 
 def _facts(encoding: Encoding, limit: int) -> Iterator[tuple[str, str]]:

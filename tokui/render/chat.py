@@ -9,7 +9,7 @@ from rich.text import Text
 from tokui.analysis.chat import Kind, Mark, Method, Part, Report
 from tokui.analysis.cost import total_cost
 from tokui.encodings.tokens import TokenKind
-from tokui.render.chips import inked
+from tokui.render.chips import inked, plain_lines
 from tokui.render.cost import gauge, money
 from tokui.render.palette import Palette
 from tokui.render.tables import bar, counted, figure, table
@@ -22,7 +22,7 @@ _BAR = 20
 _LISTED = 6  # of the things that are not counted, and of breakpoints
 
 
-def parts_table(report: Report, palette: Palette, width: int, limit: int = 200) -> Group:
+def parts_table(report: Report, palette: Palette, width: int, limit: int = 1000) -> Group:
     """The total, a bar per part, the window, and the warnings."""
     shown = shown_parts(report, limit)
     rows = part_rows(report, shown, palette, width)
@@ -53,7 +53,7 @@ def part_rows(report: Report, shown: Sequence[int], palette: Palette, width: int
     """One line of at most `width` cells for each of the `shown` parts."""
     chosen = [report.parts[index] for index in shown]
     dearest, cached = report.dearest_tool, {point.part for point in report.breakpoints}
-    exact = report.exact and report.method is not Method.API
+    exact = report.parts_exact
     labels = [_label(part, palette) for part in chosen]
     figures = [figure(part.tokens, exact) for part in chosen]
     most, total = max((part.tokens for part in chosen), default=0) or 1, report.tokens or 1
@@ -102,7 +102,7 @@ def window_lines(report: Report, palette: Palette) -> list[Text]:
 def remarks(report: Report, palette: Palette) -> list[Text]:
     """The dearest tool, the cache breakpoints, what is not counted, and the warnings."""
     lines = []
-    exact = report.exact and report.method is not Method.API
+    exact = report.parts_exact
     if dearest := report.dearest_tool:
         tools = [part.tokens for part in report.parts if part.kind is Kind.TOOL]
         lines.append(
@@ -141,17 +141,18 @@ def reading(report: Report, palette: Palette, limit: int = 20_000) -> Text:
             )
             text.append("\n" * (report.method is Method.OPENAI and shown == "<|im_end|>"))
         else:
-            text.append_text(_lines(shown, palette, marked=report.method is Method.TEMPLATE))
+            # A template's line ends are tokens of the model's.
+            text.append_text(plain_lines(shown, palette, marked=report.method is Method.TEMPLATE))
     text.rstrip()
     if (more := sum(len(segment.text) for segment in report.reading) - limit) > 0:
         text.append(f"\n… {counted(more, 'more character')}", palette.muted)
     return text
 
 
-def requests_table(reports: Sequence[Report], palette: Palette, limit: int = 1000) -> Table:
+def requests_table(reports: Sequence[Report], palette: Palette) -> Table:
     """JSON Lines: a row per request, and their total."""
     grid = table(palette, ">line", ">tokens", ">cost", "encoding", "")
-    for report in reports[:limit]:
+    for report in reports:
         notes = ["does not fit"] if (report.free or 0) < 0 else []
         notes += [] if report.exact else ["estimate"]
         grid.add_row(
@@ -161,9 +162,6 @@ def requests_table(reports: Sequence[Report], palette: Palette, limit: int = 100
             Text(visible(report.encoding)),
             Text(", ".join(notes), palette.warning),
         )
-    if len(reports) > limit:
-        more = Text(f"{len(reports) - limit:,} more", palette.muted)
-        grid.add_row(Text("…", palette.muted), Text(), Text(), more)
     exact = all(report.exact for report in reports)
     grid.add_row(
         Text("total"),
@@ -180,9 +178,3 @@ def _label(part: Part, palette: Palette) -> Text:
     lead = "tool" if part.kind is Kind.TOOL else str(part.number or "")
     name = visible(part.label[:80])
     return Text.assemble((lead and f"{lead} ", palette.muted), name)
-
-
-def _lines(text: str, palette: Palette, *, marked: bool) -> Text:
-    """A text on its own lines. Where line ends are the model's own tokens, they are `marked`."""
-    end = Text.assemble(("↵" * marked, palette.muted), "\n")
-    return end.join(inked(parts(line), palette.plain) for line in text.split("\n"))

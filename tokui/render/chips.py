@@ -11,7 +11,7 @@ from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import TokenKind, Tokens
 from tokui.render.palette import Ink, Palette
 from tokui.text.standins import Part, parts
-from tokui.text.utf8 import character_end, character_start, from_utf8, utf8
+from tokui.text.utf8 import character_end, character_start, from_utf8
 
 DROPPED = "⌀"
 _LONGEST = 400  # bytes drawn of one span: an unknown token or a dropped run has no bound
@@ -61,6 +61,12 @@ def inked(drawn: Iterable[Part], ink: Ink) -> Text:
     return Text.assemble(*((shown, ink.faint if faint else ink.text) for shown, faint in drawn))
 
 
+def plain_lines(text: str, palette: Palette, *, marked: bool = False) -> Text:
+    """A text on its own lines, whose ends are drawn if `marked`."""
+    end = Text.assemble(("↵" * marked, palette.muted), "\n")
+    return end.join(inked(parts(line), palette.plain) for line in text.split("\n"))
+
+
 def chip_text(chip: Chip, number: int, palette: Palette) -> Text:
     return inked(
         chip.parts, palette.dropped if chip.id is None else palette.token(number, chip.kind)
@@ -80,11 +86,6 @@ def chips_text(drawn: Iterable[Chip], palette: Palette, *, lines: bool = True) -
             number = 0
     text.rstrip()
     return text
-
-
-def pieces_text(encoding: Encoding, text: str, palette: Palette, *, lines: bool = True) -> Text:
-    """A short text as coloured chips."""
-    return chips_text(chips(encoding, utf8(text), encoding.tokenize(text)), palette, lines=lines)
 
 
 def _dropped(data: bytes, start: int, end: int) -> Chip:

@@ -41,18 +41,16 @@ def compare_table(
 
 
 def compare_matrix(
-    samples: Sequence[Sample], totals: Sequence[Row], palette: Palette, width: int, limit: int = 200
+    samples: Sequence[Sample], totals: Sequence[Row], palette: Palette, width: int
 ) -> list[Text]:
     """Tokens of each sample under each encoding, then the totals."""
-    shown = samples[:limit]
     footer = _footer(totals)
-    more = [Text(f"… {len(samples) - limit:,} more", palette.muted)] * (len(samples) > limit)
     columns = [
         Column(
             _name(total, width // 2 - 4) + "  ",
             [
-                *(_marked(sample.rows[index], palette) for sample in shown),
-                *[Text()] * (len(more) + 1),
+                *(_marked(sample.rows[index], palette) for sample in samples),
+                Text(),
                 _marked(total, palette),
                 *(Text(cell(total) + "  ") for cell in footer.values()),
             ],
@@ -60,8 +58,8 @@ def compare_matrix(
         for index, total in enumerate(totals)
     ]
     room = min(max(spare(columns, width), width // 3), 48)
-    labels = [Text(shortened(visible(sample.name[:200]), room)) for sample in shown]
-    labels += [*more, Text(), Text("total", palette.strong)]
+    labels = [Text(shortened(visible(sample.name[:200]), room)) for sample in samples]
+    labels += [Text(), Text("total", palette.strong)]
     labels += [Text(label, palette.muted) for label in footer]
     key = "* fewest tokens" + (", ! loses text" if any(r.tally.lossy for r in totals) else "")
     return [

@@ -3,46 +3,38 @@
 from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
-from rich.table import Table
 from rich.text import Text
 
-from tokui.analysis.diff import Diff, Form, Place, Side
+from tokui.analysis.diff import Diff, Form, Side
+from tokui.analysis.places import Place
 from tokui.encodings.tokens import TokenKind
 from tokui.render.chips import Chip, chips, chips_text, piece_parts
 from tokui.render.cost import money, share
 from tokui.render.palette import Palette
-from tokui.render.tables import counted, figure, table
+from tokui.render.tables import counted, figure, labelled, left_out, table
 from tokui.text.standins import visible
 from tokui.text.utf8 import character_end, character_start
 
 _CONTEXT = 5  # tokens on either side of a change
 _LONGEST = 60  # tokens drawn of one side of a change
 _GAUGE = 20
+_NOTES = 5
 _FORMS = {Form.TEXT: "text", Form.REQUEST: "requests, as the model reads them", Form.IDS: "ids"}
 
 
 def report(diff: Diff, palette: Palette, limit: int | None = 20) -> Group:
-    rows: list[RenderableType] = [summary(diff, palette)]
-    rows += [Text(visible(note), palette.warning) for note in diff.notes[:5]]
-    if len(diff.notes) > 5:
-        rows.append(Text(f"… and {counted(len(diff.notes) - 5, 'more note')}", palette.muted))
+    rows: list[RenderableType] = [labelled(palette, _facts(diff, palette))]
+    rows += [Text(visible(note), palette.warning) for note in diff.notes[:_NOTES]]
+    rows += left_out(len(diff.notes) - _NOTES, "more note", palette)
     if diff.changes:
-        rows += [Text(), changes(diff, palette, limit)]
+        rows += [Text(), _changes(diff, palette, limit)]
     return Group(*rows)
 
 
-def summary(diff: Diff, palette: Palette) -> Table:
-    grid = table(palette, "", "")
-    for label, value in _facts(diff, palette):
-        grid.add_row(Text(label, palette.muted), value)
-    return grid
-
-
-def changes(diff: Diff, palette: Palette, limit: int | None = 20) -> Group:
+def _changes(diff: Diff, palette: Palette, limit: int | None) -> Group:
     """The first changes, each between a few of the tokens that stayed."""
     shown = diff.changes[:limit]
     grid = table(palette, ">", "", "")
-    grid.show_header = False
     drawn = 0  # of B's tokens
     for number, change in enumerate(shown):
         before = max(change.b_start - _CONTEXT, drawn)
@@ -63,8 +55,7 @@ def changes(diff: Diff, palette: Palette, limit: int | None = 20) -> Group:
                 label = Text() if mark else label
         if not close and number + 1 < len(shown):
             grid.add_row(Text(), Text(), Text())
-    left = len(diff.changes) - len(shown)
-    return Group(grid, *[Text(f"… and {counted(left, 'more change')}", palette.muted)] * bool(left))
+    return Group(grid, *left_out(len(diff.changes) - len(shown), "more change", palette))
 
 
 def _facts(diff: Diff, palette: Palette) -> Iterator[tuple[str, Text]]:

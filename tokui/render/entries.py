@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tokui.encodings.base import Encoding
@@ -21,9 +20,7 @@ def plain_piece(piece: bytes, palette: Palette, width: int | None = None) -> Tex
     return text
 
 
-def piece_chip(
-    piece: bytes, number: int, palette: Palette, kind: TokenKind = TokenKind.TEXT
-) -> Text:
+def piece_chip(piece: bytes, number: int, palette: Palette, kind: TokenKind) -> Text:
     return inked(piece_parts(piece), palette.token(number, kind))
 
 
@@ -45,12 +42,7 @@ def ids_text(ids: Sequence[int], palette: Palette, limit: int = _LIMIT) -> Text:
 
 
 def entries_row(
-    encoding: Encoding, ids: Sequence[int], palette: Palette, *, first: int = 0, limit: int = _LIMIT
+    encoding: Encoding, ids: Sequence[int], palette: Palette, *, first: int = 0
 ) -> Text:
-    drawn = (entry_chip(encoding, id, n, palette) for n, id in enumerate(ids[:limit], first))
-    return chip_row(drawn, palette, len(ids) - limit)
-
-
-def spaced(blocks: Iterable[RenderableType]) -> Group:
-    """Blocks with an empty line between each two."""
-    return Group(*[part for block in blocks for part in (Text(), block)][1:])
+    drawn = (entry_chip(encoding, id, n, palette) for n, id in enumerate(ids[:_LIMIT], first))
+    return chip_row(drawn, palette, len(ids) - _LIMIT)

@@ -12,10 +12,10 @@ from tokui.analysis.lattice import BestSplits, Scored, total
 from tokui.analysis.matches import LongestMatches
 from tokui.analysis.merges import MergeTree
 from tokui.encodings.words import reading
-from tokui.render.entries import entries_row, entry_chip, ids_text, plain_piece, spaced
+from tokui.render.entries import entries_row, entry_chip, ids_text, plain_piece
 from tokui.render.merge_tree import merge_tree_lines
 from tokui.render.palette import Palette
-from tokui.render.tables import counted, table
+from tokui.render.tables import counted, labelled, spaced, table
 from tokui.text.standins import visible
 from tokui.text.utf8 import utf8
 
@@ -65,21 +65,18 @@ def _stages(trace: Trace, palette: Palette, width: int) -> Group:
     words = [plain_piece(word, palette, 24) for word in trace.split]
     for index, word in enumerate(words):
         word.stylize(palette.focus if index == trace.index else palette.muted)
-    grid = table(palette, "", "")
-    for name, value in (
+    stages = (
         ("normalised", normal),
         ("split", Text.assemble((" │ ", palette.muted)).join(words)),
         ("tokens", entries_row(encoding, ids, palette)),
         ("ids", ids_text(ids, palette)),
-    ):
-        grid.add_row(Text(name, palette.muted), value)
-    grid.columns[0].no_wrap = True
+    )
     word = plain_piece(utf8(trace.text), palette, width)
     word.stylize(palette.strong)
     summary = f"  {counted(len(ids), 'token')} in {visible(encoding.name)}"
     if word.cell_len + len(summary) > width:
         summary = "\n" + summary.lstrip()
-    return Group(word.append(summary, palette.muted), grid)
+    return Group(word.append(summary, palette.muted), labelled(palette, stages))
 
 
 def _matches(
@@ -129,7 +126,6 @@ def _scores(trace: Trace, name: str, split: tuple[Scored, ...], palette: Palette
 def _neighbours(trace: Trace, palette: Palette, width: int) -> Table:
     wide = width >= _SIDE_BY_SIDE
     grid = table(palette, "", *((">tokens", "pieces", "ids") if wide else (">", "")))
-    grid.show_header = wide
     for neighbour in trace.neighbours:
         text = plain_piece(utf8(neighbour.text), palette, width // 3)
         count = Text(str(len(neighbour.ids)))

@@ -84,7 +84,7 @@ def to_svg(encoding: Encoding, text: str, palette: Palette) -> str:
     )
 
 
-def to_token_csv(encoding: Encoding, text: str, palette: Palette | None = None) -> str:
+def to_token_csv(encoding: Encoding, text: str, palette: Palette) -> str:
     """A row for each token, and one with no id for each stretch of dropped text."""
     data = utf8(well_formed(text))
     rows = (

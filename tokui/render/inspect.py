@@ -10,7 +10,7 @@ from tokui.analysis.statistics import Inspection
 from tokui.encodings.tokens import TokenKind
 from tokui.render.chips import Chip, chip_text, chips, chips_text
 from tokui.render.palette import Palette
-from tokui.render.tables import counted, table
+from tokui.render.tables import counted, left_out, table
 from tokui.text.standins import visible
 
 _HEX = 12  # bytes shown of one span
@@ -23,9 +23,8 @@ def inspection_report(inspection: Inspection, palette: Palette, limit: int | Non
     blocks: list[RenderableType] = []
     if shown:
         blocks += [chips_text(shown, palette), Text(), _table(inspection, shown, palette)]
-        if left := len(inspection.tokens) - sum(chip.id is not None for chip in shown):
-            blocks.append(Text(f"… and {counted(left, 'more token')}", palette.muted))
-        blocks.append(Text())
+        left = len(inspection.tokens) - sum(chip.id is not None for chip in shown)
+        blocks += [*left_out(left, "more token", palette), Text()]
     return Group(*blocks, *_summary(inspection, palette))
 
 

@@ -13,7 +13,7 @@ from tokui.encodings.tokens import TokenKind
 from tokui.render.chips import chip_text, chips
 from tokui.render.entries import chip_row, piece_chip, plain_piece
 from tokui.render.palette import Palette
-from tokui.render.tables import counted, table
+from tokui.render.tables import counted, labelled, table
 from tokui.text.standins import visible
 from tokui.text.utf8 import utf8
 
@@ -97,8 +97,8 @@ def render_curve(curve: Curve, palette: Palette, width: int, height: int = 8) ->
 def render_contest(contest: Contest, palette: Palette) -> Group:
     unseen = visible(", ".join(contest.unseen))
     figures = table(palette, "", ">entries", ">tokens", ">unknown")
-    cuts = table(palette, "", "")
-    cuts.columns[0].no_wrap = figures.columns[0].no_wrap = True
+    figures.columns[0].no_wrap = True
+    cuts = []
     for reading in contest.readings:
         figures.add_row(
             Text(reading.name),
@@ -110,11 +110,11 @@ def render_contest(contest: Contest, palette: Palette) -> Group:
         for number, (piece, kind) in enumerate(reading.pieces):
             shown = "⟨".encode() + piece + "⟩".encode() if kind is TokenKind.UNKNOWN else piece
             drawn.append(piece_chip(shown, number, palette, kind))
-        cuts.add_row(Text(reading.name, palette.muted), chip_row(drawn, palette))
+        cuts.append((reading.name, chip_row(drawn, palette)))
     return Group(
         Text("Unseen words", palette.heading),
         Text(f"Not in the text: {unseen}" if unseen else "The text has every word.", palette.muted),
-        *(Text(), figures, Text(), cuts, Text()),
+        *(Text(), figures, Text(), labelled(palette, cuts), Text()),
         Text("What is in ⟨ ⟩ becomes the unknown token, and is lost.", palette.muted),
     )
 

@@ -9,11 +9,11 @@ from rich.text import Text
 from tokui.analysis.pasted_ids import IGNORED_LABEL, PastedIds
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import TokenKind
-from tokui.render.chips import inked
-from tokui.render.entries import chip_row, entry_chip, ids_text, spaced
+from tokui.render.chips import plain_lines
+from tokui.render.entries import chip_row, entry_chip, ids_text
 from tokui.render.palette import Palette
-from tokui.render.tables import counted, table
-from tokui.text.standins import parts, visible
+from tokui.render.tables import counted, spaced, table
+from tokui.text.standins import visible
 
 _BYTES_A_TOKEN = 8  # of text shown, for each token of the limit
 _AROUND = 6  # ids shown from the first difference on
@@ -83,8 +83,7 @@ def _text(pasted: PastedIds, palette: Palette, room: int) -> Text:
             text.append_text(_no_id(stretch, len(list(group)), palette))
             continue
         shown = stretch[: room - len(text)]
-        lines = shown.decode("utf-8", "surrogateescape").split("\n")
-        text.append_text(Text("\n").join(inked(parts(line), palette.plain) for line in lines))
+        text.append_text(plain_lines(shown.decode("utf-8", "surrogateescape"), palette))
         if shown != stretch:
             return text.append(" …", palette.muted)
     return text

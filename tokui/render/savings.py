@@ -77,7 +77,6 @@ def preview(savings: Savings, finding: Finding, palette: Palette) -> Table:
         )
 
     grid = table(palette, ">", "")
-    grid.show_header = False
     if shown.new is None:
         grid.add_row(Text(), line(shown.old, palette.warning))
     else:

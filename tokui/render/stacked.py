@@ -36,6 +36,7 @@ _MEANINGS = {
 }
 LEGEND = "  ".join(f"{mark} {meaning}" for mark, meaning in _MEANINGS.items())
 _OPENING = 2000  # characters
+_OPENING_BANDS = 4
 _LINE_END = re.compile(rb"\n(?![\r\n])")  # empty lines stay with the one before
 
 
@@ -88,7 +89,7 @@ def stacked_rows(
 
 
 def stacked_opening(
-    encodings: Sequence[Encoding], text: str, palette: Palette, width: int, bands: int = 4
+    encodings: Sequence[Encoding], text: str, palette: Palette, width: int
 ) -> list[Text]:
     """The start of a text, with a key to the marks that it shows. Estimates have no row."""
     opening = text[:_OPENING]
@@ -97,7 +98,7 @@ def stacked_opening(
         for encoding in {e.name: e for e in encodings if e.exact}.values()
         for part in islice(encoding.cuts.parts([text], _OPENING), 1)
     ]
-    limit = bands * (len(lanes) + 1) - 1
+    limit = _OPENING_BANDS * (len(lanes) + 1) - 1
     rows = stacked_rows(utf8(opening), lanes, palette, width, limit + len(lanes) + 1)
     drawn = "".join(row.plain for row in rows[:limit])
     key = [f"{mark} {meaning}" for mark, meaning in _MEANINGS.items() if mark in drawn]

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
+from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -20,7 +21,8 @@ def table(palette: Palette, *headers: str) -> Table:
 
     Cells must be `Text`: a `str` would be read as markup.
     """
-    grid = Table(box=None, pad_edge=False, header_style=palette.muted, show_header=any(headers))
+    headed = any(header.removeprefix(">") for header in headers)
+    grid = Table(box=None, pad_edge=False, header_style=palette.muted, show_header=headed)
     for header in headers:
         right = header.startswith(">")
         grid.add_column(
@@ -30,6 +32,25 @@ def table(palette: Palette, *headers: str) -> Table:
             no_wrap=right,
         )
     return grid
+
+
+def labelled(palette: Palette, rows: Iterable[tuple[str, RenderableType]]) -> Table:
+    """Values, each with its label at the left."""
+    grid = table(palette, "", "")
+    grid.columns[0].no_wrap = True
+    for label, value in rows:
+        grid.add_row(Text(label, palette.muted), value)
+    return grid
+
+
+def spaced(blocks: Iterable[RenderableType]) -> Group:
+    """Blocks with an empty line between each two."""
+    return Group(*[part for block in blocks for part in (Text(), block)][1:])
+
+
+def left_out(count: int, noun: str, palette: Palette) -> list[Text]:
+    """The line under a list that was cut short, if it was."""
+    return [Text(f"… and {counted(count, noun)}", palette.muted)] if count > 0 else []
 
 
 def bar(share: float, width: int) -> str:

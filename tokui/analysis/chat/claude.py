@@ -25,6 +25,8 @@ from tokui.analysis.chat.request import (
     Request,
     Tool,
     compact,
+    content_blocks,
+    without_breakpoint,
 )
 from tokui.encodings.base import Encoding
 
@@ -37,7 +39,7 @@ _CHOICES = {"auto": "auto", "none": "none", "required": "any", "function": "tool
 
 def claude_report(request: Request, encoding: Encoding) -> Report:
     """Parts are in the order of the cache: tools, system, messages."""
-    schemas = [compact(_without_breakpoint(_tool(tool))) for tool in request.tools]
+    schemas = [compact(without_breakpoint(_tool(tool))) for tool in request.tools]
     messages = sorted(request.messages, key=lambda message: message.role not in SYSTEM_ROLES)
     parts, breakpoints = [], []
     before = 0
@@ -110,14 +112,9 @@ def _is_anthropic(messages: Any) -> bool:
     return isinstance(messages, list) and all(
         message.get("role") in ("user", "assistant")
         and not any(key in message for key in _OPENAI_KEYS)
-        and not any(block.get("type") in _OPENAI_BLOCKS for block in _blocks(message))
+        and not any(block.get("type") in _OPENAI_BLOCKS for block in content_blocks(message))
         for message in messages
     )
-
-
-def _blocks(message: Json) -> list[Json]:
-    content = message.get("content")
-    return [b for b in content if isinstance(b, dict)] if isinstance(content, list) else []
 
 
 def _turns(request: Request) -> Iterator[Json]:
@@ -148,10 +145,6 @@ def _tool(tool: Tool) -> Json:
         return tool.written
     described = {"description": tool.description} if tool.description else {}
     return {"name": tool.name, **described, "input_schema": tool.parameters or {"type": "object"}}
-
-
-def _without_breakpoint(tool: Json) -> Json:
-    return {key: value for key, value in tool.items() if key != "cache_control"}
 
 
 def _reading(

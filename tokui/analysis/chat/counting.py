@@ -16,14 +16,12 @@ from tokui.encodings.names import Family, Target, is_local, resolve, short_names
 from tokui.errors import InputError
 from tokui.settings import Settings
 
-_DEFAULTS = Options()
-
 
 def analyse(
     text: str,
     encoding: Encoding,
     settings: Settings,
-    options: Options = _DEFAULTS,
+    options: Options,
     position: int | None = None,
 ) -> list[Report]:
     """A report for each request in a text, or with a `position` only for the one there."""
@@ -32,7 +30,7 @@ def analyse(
 
 
 def analyse_request(
-    request: Request, encoding: Encoding, settings: Settings, options: Options = _DEFAULTS
+    request: Request, encoding: Encoding, settings: Settings, options: Options
 ) -> Report:
     report = _count(request, encoding, settings, options)
     warnings = [*request.warnings, *report.warnings]

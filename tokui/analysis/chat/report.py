@@ -79,6 +79,11 @@ class Report:
         return sum(part.tokens for part in self.parts)
 
     @property
+    def parts_exact(self) -> bool:
+        """The API counts only the total."""
+        return self.exact and self.method is not Method.API
+
+    @property
     def prompt(self) -> str:
         return "".join([segment.text for segment in self.reading])
 
@@ -136,8 +141,7 @@ def uncounted(request: Request, *, templated: bool = False) -> tuple[str, ...]:
     for message in request.messages:
         kinds = Counter(message.uncounted)
         kinds.update(["thinking"] if message.reasoning and not templated else [])
-        where = f"message {message.number}" if message.number else "the system prompt"
-        found += [f"{kind}{f' ×{n}' * (n > 1)} in {where}" for kind, n in kinds.items()]
+        found += [f"{kind}{f' ×{n}' * (n > 1)} in {message.title}" for kind, n in kinds.items()]
     if templated:
         return tuple(found)
     found += [f"built-in tool {tool.name}" for tool in request.tools if not tool.is_function]

@@ -14,6 +14,15 @@ def compact(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
+def content_blocks(message: Json) -> list[Json]:
+    content = message.get("content")
+    return [b for b in content if isinstance(b, dict)] if isinstance(content, list) else []
+
+
+def without_breakpoint(tool: Json) -> Json:
+    return {key: value for key, value in tool.items() if key != "cache_control"}
+
+
 @dataclass(frozen=True, slots=True)
 class Call:
     name: str
@@ -53,6 +62,10 @@ class Message:
     @property
     def pieces(self) -> tuple[str, ...]:
         return (*self.texts, *(f"{call.name} {call.text}" for call in self.calls))
+
+    @property
+    def title(self) -> str:
+        return f"message {self.number}" if self.number else "the system prompt"
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tokui.analysis.chat.request import RESULT_ROLES, Call, Json, Message, Request, Tool, compact
+from tokui.analysis.chat.request import (
+    RESULT_ROLES,
+    Call,
+    Json,
+    Message,
+    Request,
+    Tool,
+    compact,
+    content_blocks,
+)
 from tokui.analysis.json_text import JsonError, item_positions, member_positions
 
 WRAPPERS = ("body", "params", "request")  # batch files and logs hold the request under one
@@ -96,7 +105,7 @@ def _messages(node: Node, number: int) -> Iterator[Message]:
         yield _responses_item(node, number)
         return
     message = Message(role, node.position, number, name=_string(item, "name"))
-    blocks = [b for b in content if isinstance(b, dict)] if isinstance(content, list) else []
+    blocks = content_blocks(item)
     if any(block.get("type") == "tool_result" for block in blocks):
         content = []
         for block in node.members()["content"].objects('"content"'):

@@ -37,9 +37,8 @@ def template_report(
     counts = text_counts(rendering, request)
     lost = [m for m, n in zip(request.messages, counts, strict=True) if not n]
     if lost := [m for m in lost if rendering.count("".join(m.texts).strip())]:
-        where = f"message {lost[0].number}" if lost[0].number else "the system prompt"
         others = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
-        warnings.append(f"The template leaves out {where}{others}.")
+        warnings.append(f"The template leaves out {lost[0].title}{others}.")
     if calls := [call for message in request.messages for call in message.calls]:
         if shows_calls(rendering):
             for index, message in enumerate(request.messages):

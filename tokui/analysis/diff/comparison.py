@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import NamedTuple
 
 from tokui.analysis import chat
 from tokui.analysis.cost import Price, price_of
@@ -15,6 +14,7 @@ from tokui.analysis.diff.points import Cause, Point, parting
 from tokui.analysis.diff.requests import lone_request, other_settings, request_side, trace
 from tokui.analysis.diff.sides import Side
 from tokui.analysis.ids import parse_ids
+from tokui.analysis.places import Place
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
 from tokui.settings import Settings
@@ -28,17 +28,6 @@ class Form(StrEnum):
     TEXT = "text"
     REQUEST = "request"
     IDS = "ids"
-
-
-class Place(NamedTuple):
-    line: int  # both count from 1, and columns count characters
-    column: int
-    position: int  # characters, from 0
-
-    @classmethod
-    def of(cls, text: str, position: int) -> "Place":
-        line, column = text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
-        return cls(line, column, position)
 
 
 @dataclass(frozen=True, slots=True)

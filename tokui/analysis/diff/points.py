@@ -7,7 +7,6 @@ from typing import NamedTuple
 import regex
 from rapidfuzz.distance import Prefix
 
-_QUOTED = 40
 _AROUND = 200  # characters on either side of the difference that most causes are told from
 
 
@@ -60,7 +59,3 @@ class Point:
 def parting(a: str, b: str, a_start: int = 0, b_start: int = 0) -> tuple[Point, Point]:
     shared = Prefix.similarity(a[a_start:], b[b_start:])
     return Point(a, a_start + shared), Point(b, b_start + shared)
-
-
-def quoted(text: str) -> str:
-    return f"“{text[:_QUOTED]}{'…' if len(text) > _QUOTED else ''}”"

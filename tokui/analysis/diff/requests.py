@@ -9,7 +9,7 @@ from rapidfuzz.distance import Prefix
 
 from tokui.analysis import chat
 from tokui.analysis.chat.definitions import definition
-from tokui.analysis.chat.request import Tool, compact
+from tokui.analysis.chat.request import Tool, compact, without_breakpoint
 from tokui.analysis.diff.points import Cause, Kind, parting
 from tokui.analysis.diff.reordering import moved_values, reordering
 from tokui.analysis.diff.sides import Side
@@ -98,7 +98,7 @@ def _contents(report: chat.Report) -> Iterator[tuple[chat.Part, object]]:
 
 
 def _spelled(tool: Tool) -> str:
-    return compact({key: value for key, value in tool.written.items() if key != "cache_control"})
+    return compact(without_breakpoint(tool.written))
 
 
 def _label(part: chat.Part) -> str:

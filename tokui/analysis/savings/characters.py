@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import regex
 
+from tokui.analysis.places import quoted
 from tokui.analysis.savings.findings import Rule, Suspect
 from tokui.encodings.base import Encoding
 from tokui.text.standins import describe
@@ -64,13 +65,13 @@ def decomposed_accents(text: str) -> Iterator[Suspect]:
     for match in () if text.isascii() else _MARKED.finditer(text):
         composed = unicodedata.normalize("NFC", match[0])
         if len(composed) < len(match[0]):
-            message = f"decomposed {_quoted(composed)}"
+            message = f"decomposed {quoted(composed, _QUOTED)}"
             yield Suspect(*match.span(), Rule.DECOMPOSED, composed, message)
 
 
 def thousands_separators(text: str) -> Iterator[Suspect]:
     for match in _FIGURE.finditer(text):
-        message = f"separators in {_quoted(match[0])}"
+        message = f"separators in {quoted(match[0], _QUOTED)}"
         yield Suspect(*match.span(), Rule.THOUSANDS, match[0].replace(match[1], ""), message)
 
 
@@ -99,7 +100,8 @@ def split_characters(text: str, encoding: Encoding) -> Iterator[Suspect]:
         else:
             runs.append([at, at + 1])
     for start, end in runs:
-        yield Suspect(start, end, Rule.SPLIT, None, f"{_quoted(text[start:end])} split into bytes")
+        message = f"{quoted(text[start:end], _QUOTED)} split into bytes"
+        yield Suspect(start, end, Rule.SPLIT, None, message)
 
 
 def _split_offsets(text: str, encoding: Encoding) -> Iterator[int]:
@@ -122,7 +124,3 @@ def _is_noise(sample: str) -> bool:
     kinds = [(c.isupper(), c.islower()) for c in sample if c.isalnum()]
     changes = sum(a != b for a, b in pairwise(kinds))
     return len(set(kinds)) == 3 and changes > 0.42 * len(sample)
-
-
-def _quoted(text: str) -> str:
-    return f"“{text[:_QUOTED]}{'…' if len(text) > _QUOTED else ''}”"
