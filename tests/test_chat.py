@@ -187,6 +187,10 @@ def test_json_that_is_taken_as_text_says_so(text):
     assert "one user message" in report(text).warnings[0]
 
 
+def test_a_list_of_requests_is_named_as_one():
+    assert "list of requests" in report([OPENAI, ANTHROPIC]).warnings[0]
+
+
 def test_nesting_stops_at_200_levels(tokui):
     assert parse_json("[" * 200 + json.dumps("[" * 300) + "]" * 200)
     for text in ("[" * 201 + "]" * 201, "[" * 1_000_000, '{"a":' * 201):

@@ -8,6 +8,7 @@ from functools import cache
 import pytest
 from hypothesis import given, settings
 
+from tests.commands import assert_refused
 from tests.test_chat import ANTHROPIC, OPENAI, report, twenty_tools
 from tests.texts import texts
 from tests.vocabularies import OFFLINE, SMOLLM, encoding, reference_ids
@@ -218,3 +219,9 @@ def test_threads_get_their_own_prompts():
         assert (
             list(pool.map(lambda w: report(w, "bytes", template=template).prompt, words)) == words
         )
+
+
+def test_a_template_in_another_charset_is_refused_with_a_cure_that_works(tokui, tmp_path):
+    (tmp_path / "own.jinja").write_text("«{{ messages }}»", "windows-1252")
+    result = tokui("chat", "-e", "bytes", "-t", "hi", "--template", tmp_path / "own.jinja")
+    assert_refused(result, 2, "0xab", "save the template as UTF-8")

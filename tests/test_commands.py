@@ -183,3 +183,8 @@ def test_the_python_interface():
     for mistake in (lambda: estimate.encode("a"), lambda: gpt2.decode([-1]), lambda: api.load("?")):
         with pytest.raises(api.InputError):
             mistake()
+
+
+def test_a_closed_standard_output_is_no_traceback():
+    with spawn("count", "-e", "bytes", "-t", "hi", preexec_fn=lambda: os.close(1)) as child:
+        assert (child.stderr.read(), child.wait()) == (b"tokui: Standard output is closed.\n", 2)

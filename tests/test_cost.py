@@ -74,3 +74,8 @@ def test_money_stays_readable():
 )
 def test_the_gauge(tokens, limit, shown):
     assert gauge(tokens, limit, Palette(shipped_theme("dark")), 4).plain == shown
+
+
+def test_an_encodings_own_price_is_found_in_any_case(tokui, home):
+    (home / "config.toml").write_text("[prices.bytes]\ninput = 2\noutput = 3\nwindow = 9")
+    assert tokui("count", "-e", "BYTES", "-t", "hello", "--json").json["cost"]["input"] == 1e-5

@@ -207,3 +207,17 @@ def test_refusals(tokui, arguments, words):
     result = tokui("diff", *arguments)
     assert (result.code, result.out) == (2, "")
     assert words in result.err
+
+
+def test_a_requests_model_chooses_the_encoding_as_in_chat(tokui, monkeypatch):
+    def used(model, *flags):
+        text = json.dumps(json.loads(request()) | {"model": model})
+        diffed = tokui("diff", "-t", text, "-t", text, "--json", *flags)
+        counted = tokui("chat", "-t", text, "--json", *flags)
+        assert (diffed.json["encoding"], diffed.err) == (counted.json["encoding"], counted.err)
+        return diffed.json["encoding"]
+
+    assert used("gpt-4") == used("gpt-4", "-e", "auto") == "cl100k_base"
+    assert used("mistral") == "o200k_base"  # it is not in the store
+    monkeypatch.setenv("TOKUI_ENCODING", "bytes")
+    assert used("gpt-4") == "bytes"

@@ -225,6 +225,13 @@ def test_import_goes_by_checksum(tokui, empty_home, tmp_path, saved):
     assert_refused(tokui("vocab", "import", tmp_path / "absent"), 2, "no such file")
 
 
+def test_import_and_fetch_print_json(tokui, empty_home):
+    imported = tokui("vocab", "import", HOME / "vocab" / R50K[1:], "--json").json["encodings"]
+    assert [entry["name"] for entry in imported] == ["r50k_base", "gpt2"]
+    fetched = tokui("vocab", "fetch", "gpt2", "--json").json["encodings"]
+    assert fetched == [{"name": "gpt2", "source": str(empty_home / "vocab" / R50K[1:])}]
+
+
 def test_auto_takes_the_next_that_can_be_had_and_says_so(tokui, empty_home):
     result = tokui(*COUNT, "--json")
     assert (result.json["encoding"], result.json["exact"]) == ("heuristic", False)

@@ -1,5 +1,4 @@
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -14,7 +13,6 @@ from tokui.analysis.chat import (
     as_data,
     claude_request,
     read_requests,
-    requested_encoding,
     template_arguments,
     with_api_count,
 )
@@ -24,10 +22,10 @@ from tokui.cli.inputs import Source, with_source
 from tokui.cli.options import Choice, json_option, with_encoding
 from tokui.cli.output import note, palette, show, width, write, write_json
 from tokui.cli.remote import ask, remote_option, require_claude
+from tokui.cli.requests import read_template, request_encodings
 from tokui.encodings.base import Encoding
-from tokui.errors import InputError, UnavailableError
+from tokui.errors import InputError
 from tokui.render.chat import parts_table, reading, requests_table
-from tokui.text.files import read_file
 
 
 @click.command("chat")
@@ -74,9 +72,9 @@ def command(
     requests = _requests(source, line)
     if len(requests) > 1 and (shown or render) and not as_json:
         raise InputError(f"{source.name} has {len(requests):,} requests; choose one with --line")
-    own = read_file(template)[0] if template else None
+    own = read_template(template)
     options = Options(own, template_arguments(arguments), not no_generation_prompt, reserve, window)
-    encodings = list(map(_encodings(choice), requests))
+    encodings = list(map(request_encodings(choice), requests))
     reports = [_report(*pair, choice, options) for pair in zip(requests, encodings, strict=True)]
     if remote:
         reports = _ask_each(reports, encodings, choice)
@@ -103,24 +101,6 @@ def _requests(source: Source, line: int | None) -> list[Request]:
     if chosen := [request for request in requests if line in (None, request.line or 1)]:
         return chosen
     raise InputError(f"{source.name} has no request on line {line}")
-
-
-def _encodings(choice: Choice) -> Callable[[Request], Encoding]:
-    """Each request's encoding: the one named, or under `auto` that of its own model."""
-
-    @cache
-    def load(name: str | None) -> Encoding:
-        try:
-            return choice.load(name)
-        except UnavailableError as error:
-            if name is None:
-                raise
-            note(f"the request's model cannot be used: {error}")
-            return load(None)
-
-    if choice.name != "auto":
-        return lambda request: load(None)
-    return lambda request: load(requested_encoding(request, choice.settings))
 
 
 def _report(request: Request, encoding: Encoding, choice: Choice, options: Options) -> Report:

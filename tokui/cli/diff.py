@@ -2,14 +2,14 @@ from pathlib import Path
 
 import click
 
-from tokui.analysis.chat import Options, requested_encoding
+from tokui.analysis.chat import Options
 from tokui.analysis.diff import Diff, Form, Side, diff, lone_request
 from tokui.cli.inputs import Source, with_sources
 from tokui.cli.options import Callback, Choice, json_option, with_encoding
 from tokui.cli.output import palette, show, write_json
+from tokui.cli.requests import read_template, request_encodings
 from tokui.errors import CheckFailedError
 from tokui.render.diff import report
-from tokui.text.files import read_file
 
 _LISTED = 20
 
@@ -46,9 +46,9 @@ def command(
     if len(sources) != 2:
         raise click.UsageError("Give two texts: as files, - or -t TEXT.")
     a, b = (source.read() for source in sources)
-    request = None if choice.names or form in (Form.TEXT, Form.IDS) else lone_request(b)
-    encoding = choice.load(requested_encoding(request, choice.settings) if request else None)
-    options = Options(template=read_file(template)[0] if template else None)
+    request = None if form in (Form.TEXT, Form.IDS) else lone_request(b)
+    encoding = request_encodings(choice)(request) if request else choice.load()
+    options = Options(read_template(template))
     found = diff(a, b, encoding, choice.settings, Form(form) if form else None, options)
     if as_json:
         write_json(_as_json(found))

@@ -53,6 +53,8 @@ def main() -> None:
 def run(arguments: Sequence[str]) -> int:
     """Run a command line, and return its exit code."""
     try:
+        if sys.stdout is None:
+            raise click.UsageError("Standard output is closed.")
         code = root.main(list(arguments), "tokui", standalone_mode=False)
         return code if isinstance(code, int) else 0
     except click.exceptions.NoArgsIsHelpError as error:

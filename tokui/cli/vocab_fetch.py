@@ -1,7 +1,13 @@
 import click
 
-from tokui.cli.options import Choice, complete_names, offline_option, settings_for_command
-from tokui.cli.output import note, write
+from tokui.cli.options import (
+    Choice,
+    complete_names,
+    json_option,
+    offline_option,
+    settings_for_command,
+)
+from tokui.cli.output import note, write, write_json
 from tokui.encodings.chat_template import find_template
 from tokui.encodings.loader import AUTO
 from tokui.errors import TokuiError
@@ -12,14 +18,15 @@ from tokui.text.standins import visible
 @click.argument("names", metavar="[NAME]...", nargs=-1, shell_complete=complete_names)
 @click.option("-e", "--encoding", "-m", "--model", "more", multiple=True, hidden=True)
 @offline_option
-def command(names: tuple[str, ...], more: tuple[str, ...], offline: bool) -> int:
+@json_option
+def command(names: tuple[str, ...], more: tuple[str, ...], offline: bool, as_json: bool) -> int:
     """Download vocabularies, to work offline later.
 
     With no NAME, the pinned ones are fetched.
     """
     settings = settings_for_command(offline)
     choice = Choice(settings, names + more, special=False, bos_eos=False)
-    code = 0
+    code, fetched = 0, []
     for name in choice.names or settings.pinned:
         try:
             encoding = choice.load(AUTO[0] if name == "auto" else name)
@@ -28,7 +35,11 @@ def command(names: tuple[str, ...], more: tuple[str, ...], offline: bool) -> int
             note(str(error))
             code = max(code, error.exit_code)
         else:
-            write(visible(f"{encoding.name} is here: {encoding.info.source}") + "\n")
+            fetched.append({"name": encoding.name, "source": encoding.info.source})
+            if not as_json:
+                write(visible(f"{encoding.name} is here: {encoding.info.source}") + "\n")
             if problem and not settings.offline:
                 note(problem)
+    if as_json:
+        write_json({"encodings": fetched})
     return code

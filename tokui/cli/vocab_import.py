@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from tokui.cli.inputs import PATH
-from tokui.cli.options import offline_option, settings_for_command
-from tokui.cli.output import write
+from tokui.cli.options import json_option, offline_option, settings_for_command
+from tokui.cli.output import write, write_json
 from tokui.encodings.rank_specs import SPECS
 from tokui.encodings.rank_store import import_ranks
 
@@ -12,14 +12,20 @@ from tokui.encodings.rank_store import import_ranks
 @click.command("import")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH)
 @offline_option
-def command(paths: tuple[str, ...], offline: bool) -> None:
+@json_option
+def command(paths: tuple[str, ...], offline: bool, as_json: bool) -> None:
     """Store rank files, for a machine with no network.
 
     A file, plain or gzipped, is recognised by its checksum whatever its name. Of a folder, every
     known file is taken.
     """
     settings = settings_for_command(offline)
+    imported = []
     for path in paths:
         for file in import_ranks(Path(path), settings):
             names = [name for name, spec in SPECS.items() if spec.file == file]
-            write(f"Imported {', '.join(names)}\n")
+            imported += [{"name": name, "source": path} for name in names]
+            if not as_json:
+                write(f"Imported {', '.join(names)}\n")
+    if as_json:
+        write_json({"encodings": imported})

@@ -21,7 +21,8 @@ def load_encoding(name: str, settings: Settings, progress: Progress | None = Non
         return _load_auto(settings, progress)
     target = resolve(name, settings)
     encoding = _load(name, target, settings, progress)
-    encoding.model = target.model or (name if name in settings.prices else None)
+    is_priced = name.lower() in map(str.lower, settings.prices)
+    encoding.model = target.model or (name if is_priced else None)
     return encoding
 
 

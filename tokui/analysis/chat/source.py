@@ -18,6 +18,7 @@ _OPENING = re.compile(
 _REQUEST_KEY = re.compile(rf"""[{{,]\s*["'“]?(?:{_KEY})["'”]?\s*:""")
 _MESSAGES = re.compile(r'"messages"\s*:\s*\[')
 _BURIED = "Something stands before the JSON, so all of it is counted as one user message."
+_LISTED = "A list of requests is counted as one user message. Give one a line: `jq -c '.[]'`."
 _FILLED = re.compile(r"[^ \t\r\n\ufeff]")
 
 
@@ -61,9 +62,11 @@ def _whole(text: str, start: int) -> Request:
         if meant:
             raise
         return _plain(text, f"Counted as one user message, not as a request ({error}).")
-    if not is_request(value):
-        return _plain(text, 'This JSON has no "messages", so it is counted as one user message.')
-    return read_request(Node(value, text, start))
+    if is_request(value):
+        return read_request(Node(value, text, start))
+    if isinstance(value, list) and any(map(is_request, value)):
+        return _plain(text, _LISTED)
+    return _plain(text, 'This JSON has no "messages", so it is counted as one user message.')
 
 
 def _is_request_lines(text: str, start: int) -> bool:
