@@ -3,14 +3,7 @@
 import subprocess
 import sys
 
-from tests.vocabularies import encoding
-
 TOKUI = (sys.executable, "-m", "tokui")
-
-
-def load_once(monkeypatch):
-    """Let commands share the suite's loaded vocabularies, since a load takes 0.4 s."""
-    monkeypatch.setattr("tokui.cli.options.load_encoding", lambda name, *_: encoding(name))
 
 
 def spawn(*arguments, **options):

@@ -69,6 +69,14 @@ def empty_home(home):
     return home
 
 
+@pytest.fixture
+def load_once(monkeypatch):
+    """Let commands share the suite's loaded vocabularies, since a load takes 0.4 s."""
+    monkeypatch.setattr(
+        "tokui.cli.options.load_encoding", lambda name, *_: vocabularies.encoding(name)
+    )
+
+
 class Result(NamedTuple):
     code: int
     data: bytes

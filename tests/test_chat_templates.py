@@ -8,8 +8,8 @@ from functools import cache
 import pytest
 from hypothesis import given, settings
 
+from tests.chats import ANTHROPIC, OPENAI, report, twenty_tools
 from tests.commands import assert_refused
-from tests.test_chat import ANTHROPIC, OPENAI, report, twenty_tools
 from tests.texts import texts
 from tests.vocabularies import OFFLINE, SMOLLM, encoding, reference_ids
 from tokui.analysis.chat import Kind, Mark, TemplateError, sandbox

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.test_chat import ANTHROPIC, OPENAI, report
+from tests.chats import ANTHROPIC, OPENAI, report
 from tests.vocabularies import encoding
 from tokui.analysis.chat import Mark
 

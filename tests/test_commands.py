@@ -9,12 +9,9 @@ from pathlib import Path
 import pytest
 
 import tokui as api
-from tests.commands import assert_refused, load_once, spawn
+from tests.commands import assert_refused, spawn
 
-
-@pytest.fixture(autouse=True)
-def quick(monkeypatch):
-    load_once(monkeypatch)
+pytestmark = pytest.mark.usefixtures("load_once")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import re
 import pytest
 from rich.cells import cell_len
 
-from tests.commands import assert_refused, load_once
+from tests.commands import assert_refused
 from tests.drawing import PLAIN
 from tests.texts import random_text
 from tests.vocabularies import OFFLINE, encoding, reference_ids
@@ -18,13 +18,9 @@ from tokui.encodings.tokens import Tokens
 from tokui.render.compare import compare_table
 from tokui.render.stacked import Lane, stacked_rows
 
+pytestmark = pytest.mark.usefixtures("load_once")
 TEXT = "Ship it 🚀 by Friday, 你好!"
 PAIR = ("-e", "o200k_base", "-e", "r50k_base")
-
-
-@pytest.fixture(autouse=True)
-def quick(monkeypatch):
-    load_once(monkeypatch)
 
 
 def test_the_pinned_encodings_by_default(tokui):

@@ -8,16 +8,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.commands import assert_refused, load_once
+from tests.commands import assert_refused
 from tests.texts import random_text
 from tests.vocabularies import T5, encoding, reference_ids
 from tokui.analysis.folders import walk
 from tokui.cli.inputs import Source
 
+pytestmark = pytest.mark.usefixtures("load_once")
+
 
 @pytest.fixture(autouse=True)
-def quick(monkeypatch, tmp_path):
-    load_once(monkeypatch)
+def in_own_folder(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
 

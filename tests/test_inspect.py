@@ -7,19 +7,15 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.commands import assert_refused, load_once
+from tests.commands import assert_refused
 from tests.texts import FRAGMENTS
 from tests.vocabularies import OFFLINE, encoding
 from tokui.render.export import to_html, to_svg
 from tokui.render.palette import Palette
 from tokui.render.themes import shipped_theme, theme_files
 
+pytestmark = pytest.mark.usefixtures("load_once")
 HOSTILE = "</style><script>&amp;]]>\"' \ud800\uffff" + "".join(FRAGMENTS) + "e" + "\u0301" * 1000
-
-
-@pytest.fixture(autouse=True)
-def quick(monkeypatch):
-    load_once(monkeypatch)
 
 
 def test_the_json_has_exactly_the_promised_shape(tokui):

@@ -5,15 +5,10 @@ import unicodedata
 
 import pytest
 
-from tests.commands import load_once
 from tests.vocabularies import BERT, GPT2, ROBERTA, SMOLLM, T5, XLM_R, cases
 
+pytestmark = pytest.mark.usefixtures("load_once")
 CASES = cases("tokens")
-
-
-@pytest.fixture(autouse=True)
-def quick(monkeypatch):
-    load_once(monkeypatch)
 
 
 @pytest.fixture

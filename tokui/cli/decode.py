@@ -34,10 +34,11 @@ def command(
     paths = words if is_file or words == ("-",) else ()
     sources = gather(paths, texts if paths else (*words, *texts), charset)
     pasted = " ".join(source.read() for source in sources)
-    ids, encoding = parse_ids(pasted), choice.load()
     if pieces:
-        _show_pieces(read_pasted_ids(encoding, pasted), choice, as_json)
-    elif as_json:
+        _show_pieces(read_pasted_ids(choice.load(), pasted), choice, as_json)
+        return
+    ids, encoding = parse_ids(pasted), choice.load()
+    if as_json:
         write_json({"encoding": encoding.name, "ids": ids, "text": encoding.decode(ids)})
     else:
         write(encoding.decode_bytes(ids))
