@@ -105,3 +105,8 @@ def test_more_than_four_breakpoints_are_flagged(tokui, number):
     out = tokui("chat", "-m", MODEL, "-t", json.dumps(messages)).out
     assert out.count("Cache breakpoint") == number
     assert ("at most 4" in out) == (number > 4)
+
+
+def test_the_estimate_counts_each_chinese_character():
+    assert encoding(MODEL).count("图书馆明天开门 library") == 7 + 2
+    assert encoding("heuristic").count("图书馆明天开门 library") == 2 + 2

@@ -30,7 +30,7 @@ def path(tmp_path):
 
 
 @pytest.mark.parametrize("text", [TEXT, "", TEXT * 20_000], ids=["short", "empty", "long"])
-@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be"])
 def test_a_byte_order_mark_is_a_signature_that_saving_keeps(path, codec, text):
     path.write_bytes(data := ("\ufeff" + text).encode(codec))
     read, origin = read_file(path)
@@ -50,7 +50,6 @@ def test_a_byte_order_mark_is_a_signature_that_saving_keeps(path, codec, text):
         ("gbk", "gbk", "你好"),
         ("cp437", "cp437", "╬é"),
         ("utf-16le", "utf-16-le", TEXT),
-        ("utf-32-be", "utf-32-be", TEXT),
     ],
 )
 def test_open_then_save_gives_the_same_bytes(path, charset, codec, text):

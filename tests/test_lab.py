@@ -16,7 +16,6 @@ from tokui.analysis.lab import ALGORITHMS, TooSmallError, train
 from tokui.analysis.lab_merges import merge_history
 from tokui.analysis.lab_trade_offs import contest, size_curve, train_rivals
 from tokui.encodings.progress import CancelledError
-from tokui.errors import InputError
 from tokui.render.lab import render_contest, render_curve, render_step
 
 CLASSIC = " ".join(["low"] * 5 + ["lower"] * 2 + ["newest"] * 6 + ["widest"] * 3)
@@ -93,11 +92,10 @@ def test_the_command_refuses_without_harm(tokui, tmp_path):
     assert path.read_text() == CLASSIC
 
 
-def test_files_and_texts_train_alike(classic, tmp_path):
+def test_files_and_texts_train_alike(tokui, classic, tmp_path):
     (tmp_path / "a.txt").write_text(CLASSIC, "utf-16")
-    assert train([tmp_path / "a.txt"], "bpe", 300).data == classic.data
-    with pytest.raises(InputError, match="no such file"):
-        train([tmp_path / "b.txt"], "bpe", 300)
+    tokui("train", tmp_path / "a.txt", "--vocab-size", 300, "-o", tmp_path / "t.json")
+    assert (tmp_path / "t.json").read_bytes() == classic.data
 
 
 def test_cancelling_ends_the_child_and_prints_nothing(monkeypatch, capfd):

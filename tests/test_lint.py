@@ -186,3 +186,11 @@ def test_the_command(tokui):
     assert "Nothing to save" in tokui("lint", "-t", "").out
     assert "estimate" in tokui("lint", "-e", "heuristic", stdin=text).out
     assert "and 10 smaller findings" in tokui("lint", stdin="a \n" * 60).out
+
+
+def test_unicode_escapes_are_an_opt_in_fix_that_keeps_the_data(tokui):
+    data = {"名字": "张三 🚀", "kept": '\\u4e09 " \u202e \x01 \ud800'}
+    text = json.dumps(data, separators=(",", ":"))
+    assert tokui("lint", "--fix", "-t", text).out == text
+    fixed = tokui("lint", "--fix", "--also", "unicode-escapes", "-t", text).out
+    assert json.loads(fixed) == data and "张三 🚀" in fixed and "\\u202e" in fixed

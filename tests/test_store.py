@@ -6,7 +6,7 @@ from hashlib import sha1
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from huggingface_hub import constants, hf_hub_url
+from huggingface_hub import constants
 
 import tokui as api
 from tests.commands import assert_refused, spawn
@@ -68,11 +68,9 @@ def server(empty_home, monkeypatch):
     monkeypatch.setenv("HF_ENDPOINT", url)
     monkeypatch.setenv("HF_TOKEN", "hf_test")
     # huggingface_hub has read its environment already.
-    template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, url)
-    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr("huggingface_hub.hf_hub_url", lambda name, file: url + on_hub(name, file))
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(empty_home / "hub"))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-    assert hf_hub_url(T5, "tokenizer.json") == url + on_hub(T5)
     monkeypatch.delenv("TOKUI_OFFLINE")
     threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
     yield server
@@ -260,3 +258,8 @@ def test_compare_leaves_out_a_pinned_encoding_that_cannot_be_had(tokui, empty_ho
     assert [row["encoding"] for row in result.json["rows"]] == ["r50k_base"]
     assert (result.code, result.err.count("is left out")) == (0, 3)
     assert tokui("compare", "-t", "hi", "-e", "r50k_base", "-e", "t5").code == 3
+
+
+def test_a_copy_of_another_store_is_imported_whole(tokui, empty_home):
+    assert T5 in tokui("vocab", "import", HOME / "vocab").out
+    assert [tokui("count", "-e", name, "-t", "a b").code for name in ("t5", "gpt-4o")] == [0, 0]

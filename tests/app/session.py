@@ -15,6 +15,7 @@ from tokui.text.document import Document
 from tokui.text.files import read_file
 from tokui.tui.app import Launch, TokuiApp
 from tokui.tui.driver import InputReader
+from tokui.tui.widgets.report import Report
 
 _loaded = {}
 
@@ -73,8 +74,9 @@ class Session:
             while quiet < 2 and self.app.is_running and not self.app._exit:
                 await self.pilot.pause(0.002)
                 busy = self.app.background.running or not self.app._message_queue.empty()
-                asked = (q for pane in self.desk.panes for q in getattr(pane, "questions", ()))
-                busy = busy or any(question.pending for question in asked)
+                busy = busy or any(
+                    isinstance(p, Report) and p.latest.pending for p in self.desk.panes
+                )
                 quiet = 0 if busy else quiet + 1
 
     async def send(self, *messages):

@@ -116,17 +116,12 @@ async def test_every_action_runs_from_the_palette(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     async with session("some text  \n") as app:
         for action in ACTIONS:
-            if action.id != "quit":
+            if action.id not in ("quit", "external_editor"):  # those two need a terminal
                 await app.do(action.id)
                 while app.app.screen is not app.desk:
                     await app.press("escape")
-        await app.press("ctrl+p")
-        await app.pilot.press(*"zoom")
-        await app.pilot.pause(0.5)
-        zoomed = app.desk.zoomed
-        await app.press("enter")
-        await app.pilot.pause(0.1)
-        assert app.desk.zoomed != zoomed
+        await app.type("\x1b1\x10select all\rtyped ahead")
+        assert app.text == "typed ahead"
 
 
 async def test_keys_are_changed_in_the_config_and_mistakes_are_named(home):
@@ -177,5 +172,13 @@ async def test_the_footer_and_the_help_follow_the_focus():
     async with session(TEXT) as app:
         await app.press("shift+tab", "f1")
         assert "Help · Pieces" in app.screen
-        await app.press("escape", "f6")
+        await app.press("escape", "f6", "shift+tab")
         assert "enter Fix" in app.pane("footer")
+
+
+async def test_what_is_imported_meanwhile_needs_no_restart(empty_home):
+    async with session(TEXT) as app:
+        await app.do("import_ranks")
+        await app.type(f"{HOME}/vocab/cl100k_base.tiktoken\r")
+        await app.press("ctrl+t")
+        assert app.ids == reference_ids("cl100k_base", TEXT)

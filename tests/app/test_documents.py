@@ -1,6 +1,7 @@
 """Opening, saving, quitting and drafts."""
 
 import errno
+import os
 import shutil
 import stat
 import sys
@@ -166,3 +167,42 @@ async def test_the_users_editor_makes_one_undo_step(tmp_path, monkeypatch):
         assert app.text == "text more\r\n"
         await app.press("ctrl+z")
         assert app.text == "text"
+
+
+async def test_an_edited_sample_does_not_displace_the_scratch_text():
+    async with session() as app:
+        await app.type("mine\x0bx")
+        await app.press("escape")
+    async with session(None) as app:
+        assert app.text == "mine"
+
+
+async def test_typing_into_the_drafts_question_deletes_nothing(file, home):
+    async with session(path=file) as app:
+        await app.type("x")
+    async with session(path=file) as app:
+        await app.type("and")
+    assert len(drafts(home)) == 1
+
+
+async def test_a_draft_is_kept_when_the_working_folder_is_gone(file, home, monkeypatch):
+    monkeypatch.chdir(file.parent)
+    async with session(path=Path(file.name)) as app:
+        shutil.rmtree(file.parent)
+        await app.type("x")
+    assert drafts(home)[0].read_bytes().endswith(b"xold")
+
+
+async def test_a_charset_that_would_respell_the_file_is_named(file):
+    file.write_bytes(b"\x87\x90")
+    async with session() as app:
+        app.app.files.charset = "shift_jis"
+        await app.type(f"\x0f{file}\r")
+        assert app.text == "≒" and "will change their bytes" in app.notices
+
+
+async def test_a_pipe_is_not_opened(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    async with session("kept") as app:
+        await app.type(f"\x0f{tmp_path}/pipe\r")
+        assert app.text == "kept" and "not a regular file" in app.notices

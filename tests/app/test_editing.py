@@ -180,11 +180,15 @@ async def test_no_text_reaches_the_screen_as_a_code_in_any_view(name, tmp_path):
     async with session(path=path, encoding=name) as app:
         await app.press("ctrl+d")
         app.document.insert(HOSTILE)
-        for key in (*(f"f{n}" for n in range(2, 10)), "enter", "f2", "ctrl+f"):
+        for key in (*(f"f{n}" for n in range(2, 10)), "shift+tab", "enter", "f2", "ctrl+f"):
             await app.press(key)
             assert not set(app.screen) & set("\x1b\x9b\x07\u202e\ud800\udc80\0\r\f"), key
         await app.paste(HOSTILE)
         assert "\x1b" not in app.screen and "[/ [bold]x ␛[9m" in app.pane("editor")
+        await app.press("escape", "ctrl+a", "ctrl+c")
+        await app.press("ctrl+p", "ctrl+v")
+        assert "\x1b" not in app.screen
+        await app.press("escape")
         assert app.text == HOSTILE and "[red]␛[9m" in app.screen
 
 

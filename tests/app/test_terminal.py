@@ -96,6 +96,20 @@ def test_unsaved_text_survives(home, end):
         terminal.wait_for("1 unsaved")
 
 
+def test_the_users_editor_gets_the_terminal_and_its_work_is_kept_even_if_it_fails():
+    editor = """sh -c 'echo EDITING; read line; printf %s "$line" >> "$0"; exit 3'"""
+    with Terminal(TOKUI, "-t", "text", env={"EDITOR": editor}) as terminal:
+        terminal.wait_for("1 token")
+        terminal.send("\x05")
+        terminal.wait_for("EDITING")
+        terminal.send("ure\r")
+        terminal.wait_for(lambda text: "1 texture" in text and "status 3" in text)
+        terminal.send("s\x07\x11")
+        assert terminal.wait_for_exit() == 0
+        copied = re.search(rb"\x1b\]52;c;([^\a]*)\a", terminal.output + terminal.receive(0.1))[1]
+        assert json.loads(base64.b64decode(copied)) == reference_ids("r50k_base", "textures")
+
+
 def test_two_copies_keep_a_draft_each(home):
     with Terminal(TOKUI) as first:
         first.wait_for("0 tokens")

@@ -80,7 +80,7 @@ async def test_savings_shrinks_json_in_one_undo_step():
     async with session(text) as app:
         await app.press("f6")
         assert f"saves {saved}" in app.pane("savings") and '{"id":1.50' in app.pane("savings")
-        await app.press("enter")
+        await app.press("shift+tab", "enter")
         assert app.text == fixed and f"Saved {saved} tokens" in app.notices
         await app.press("ctrl+z")
         assert app.text == text
@@ -121,7 +121,7 @@ async def test_vocabulary_reads_ids_and_builds_a_bias():
 async def test_the_lab_trains_steps_and_hands_over_an_encoding(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     async with session(CLASSIC, size=(130, 60)) as app:
-        await app.press("f9")
+        await app.press("f9", "shift+tab")
         await app.type("s9\r\r")
         assert "too small" in app.pane("lab")
         await app.type("s265\r\r")
@@ -137,10 +137,10 @@ async def test_the_lab_trains_steps_and_hands_over_an_encoding(tmp_path, monkeyp
 
 async def test_the_lab_can_be_cancelled_and_refuses_an_empty_text():
     async with session() as app:
-        await app.press("f9", "enter")
+        await app.press("f9", "shift+tab", "enter")
         assert "nothing to train on" in app.pane("lab")
         await app.paste(CLASSIC)
-        await app.press("f9", "enter", "escape")
+        await app.press("f9", "shift+tab", "enter", "escape")
         assert "cancelled" in app.pane("lab")
 
 
@@ -156,3 +156,12 @@ async def test_a_small_terminal_degrades(size):
         await app.type("x")
         assert app.text.startswith("x你好")
         assert size[0] < 40 or "tokens" in app.screen
+
+
+async def test_a_fix_from_the_palette_is_of_the_present_text():
+    async with session("old  ") as app:
+        await app.press("f6")
+        await app.press("f2", "ctrl+a")
+        await app.paste("new ")
+        await app.type("\x10apply all safe\r")
+        assert app.text == "new"

@@ -10,7 +10,6 @@ from tokui.encodings.hub import HubEncoding
 from tokui.encodings.progress import Progress
 from tokui.encodings.trainer import run_trainer
 from tokui.errors import InputError, reason
-from tokui.text.files import read_file
 
 __all__ = ["ALGORITHMS", "Progress", "TooSmallError", "Trained", "train"]
 
@@ -64,16 +63,15 @@ class Trained:
 
 
 def train(
-    sources: Sequence[str | Path],
+    texts: Sequence[str],
     algorithm: str,
     vocab_size: int,
     progress: Progress | None = None,
     cancel: Event | None = None,
 ) -> Trained:
-    """Train on texts (`str`) and files (`Path`). Setting `cancel` raises `CancelledError`."""
+    """Setting `cancel` raises `CancelledError`."""
     if vocab_size > LARGEST:
         raise InputError(f"a vocabulary of {vocab_size:,} is too large: the most is {LARGEST:,}")
-    texts = tuple(read_file(s)[0] if isinstance(s, Path) else s for s in sources)
     if all(not text or text.isspace() for text in texts):
         raise InputError("there is nothing to train on: the text is empty, or only whitespace")
     report, size = progress or (lambda *_: None), max(vocab_size, 0)
@@ -82,4 +80,4 @@ def train(
         raise TooSmallError(algorithm, vocab_size, least)
     encoding = HubEncoding(f"lab-{algorithm}", data, "trained in the lab")
     encoding.name += f"-{encoding.info.size}"
-    return Trained(algorithm, vocab_size, least, encoding, data, texts)
+    return Trained(algorithm, vocab_size, least, encoding, data, tuple(texts))

@@ -1,5 +1,6 @@
 """The `tokui` command: finds the subcommand, and turns errors into exit codes."""
 
+import os
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ _COMMANDS = (
     *("truncate", "split", "explain", "train", "vocab", "completion"),
 )
 _INTERRUPTED = 130
+click.IntRange.name = "whole number"  # in its errors, for "integer range"
 
 
 class _Root(LazyGroup):
@@ -77,6 +79,8 @@ def run(arguments: Sequence[str]) -> int:
 
 def _command_first(arguments: list[str]) -> list[str]:
     """Options may stand before the command's name, and with no name the command is the app."""
+    if arguments[:1] == ["help"] and not os.path.lexists("help"):
+        return [*arguments[1:], "--help"]
     if arguments[:1] and arguments[0] in (*_COMMANDS, "-h", "--help", "--version"):
         return arguments
     from tokui.cli.app import command

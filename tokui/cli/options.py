@@ -117,6 +117,8 @@ def with_encoding(callback: Callback) -> Callback:
         names: tuple[str, ...], special: bool, bos_eos: bool, offline: bool, **others: Any
     ) -> Any:
         choice = Choice(settings_for_command(offline), names, special, bos_eos)
+        if len(set(names)) > 1 and click.get_current_context().info_name != "compare":
+            note(f"using {choice.name}, the last one named; `tokui compare` takes several")
         return callback(choice=choice, **others)
 
     return command

@@ -37,7 +37,7 @@ def command(names: tuple[str, ...], more: tuple[str, ...], offline: bool, as_jso
         else:
             fetched.append({"name": encoding.name, "source": encoding.info.source})
             if not as_json:
-                write(visible(f"{encoding.name} is here: {encoding.info.source}") + "\n")
+                write(visible(f"{name} is here: {encoding.info.source}") + "\n")
             if problem and not settings.offline:
                 note(problem)
     if as_json:

@@ -9,18 +9,23 @@ from tokui.encodings.cuts import BYTE_LEVEL, CutRule
 from tokui.encodings.tokens import Tally, Tokens
 from tokui.text.utf8 import byte_offsets
 
-_UNIT = regex.compile(r"\p{L}{1,4}|\d{1,4}|\S")
 _RULE = "estimate: 1 per 4 letters or digits of a run, 1 per other non-space character"
+_DENSE = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}"
 
 
 class Estimate(Encoding):
+    """With `dense`, each Chinese, Japanese or Korean character costs 1, as in most vocabularies."""
+
     exact = False
 
-    def __init__(self, name: str = "heuristic") -> None:
-        super().__init__(name, Info(_RULE, "built in"), CutRule(BYTE_LEVEL))
+    def __init__(self, name: str = "heuristic", *, dense: bool = False) -> None:
+        rule = _RULE + ", and per Chinese, Japanese or Korean one" * dense
+        super().__init__(name, Info(rule, "built in"), CutRule(BYTE_LEVEL))
+        letter = rf"[^\P{{L}}{_DENSE}]" if dense else r"\p{L}"
+        self._unit = regex.compile(letter + r"{1,4}|\d{1,4}|\S")
 
     def count_part(self, text: str, before: str = "") -> int:
-        return len(_UNIT.findall(text))
+        return len(self._unit.findall(text))
 
     def tally_part(self, text: str, before: str = "") -> Tally:
         return Tally(self.count_part(text))
@@ -31,7 +36,7 @@ class Estimate(Encoding):
     def tokenize_part(self, text: str, before: str = "") -> Tokens:
         """The spans of the units, for finding where a budget runs out. The ids mean nothing."""
         at = byte_offsets(text)
-        spans = [match.span() for match in _UNIT.finditer(text)]
+        spans = [match.span() for match in self._unit.finditer(text)]
         return Tokens([0] * len(spans), [at[s] for s, _ in spans], [at[e] for _, e in spans])
 
     def piece(self, id: int) -> None:

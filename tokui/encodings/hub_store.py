@@ -8,7 +8,7 @@ from pathlib import Path
 from tokui.encodings.download import DownloadError, download
 from tokui.encodings.progress import Progress
 from tokui.encodings.store import keep, store_folder
-from tokui.errors import UnavailableError
+from tokui.errors import InputError, UnavailableError
 from tokui.settings import Settings
 
 TOKENIZER = "tokenizer.json"
@@ -21,6 +21,21 @@ class NoSuchFileError(UnavailableError):
 def stored_repositories(settings: Settings) -> list[str]:
     files = (store_folder(settings) / "hub").glob(f"*/*/{TOKENIZER}")
     return sorted("/".join(path.parts[-3:-1]) for path in files)
+
+
+def import_repositories(folder: Path, settings: Settings) -> list[str]:
+    """Store the Hub models in a copy of another store, checking each file. Returns their names."""
+    imported = []
+    for tokenizer in sorted(folder.glob(f"hub/*/*/{TOKENIZER}")):
+        repository = "/".join(tokenizer.parts[-3:-1])
+        for checksum in tokenizer.parent.glob("*.sha256"):
+            source, known = checksum.with_suffix(""), checksum.read_bytes().strip()
+            if sha256(data := source.read_bytes()).hexdigest().encode() != known:
+                raise InputError(f"{source} is corrupt (its checksum is wrong)")
+            keep(hub_path(repository, checksum.name, settings), known)
+            keep(hub_path(repository, source.name, settings), data)
+        imported.append(repository)
+    return imported
 
 
 def hub_path(repository: str, filename: str, settings: Settings) -> Path:

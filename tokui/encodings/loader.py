@@ -67,12 +67,12 @@ def _load(name: str, target: Target, settings: Settings, progress: Progress | No
         return Bytes() if target.key == "bytes" else Characters()
     from tokui.encodings.estimate import Estimate
 
-    return Estimate(target.model or target.key)
+    return Estimate(target.model or target.key, dense=target.family is Family.CLAUDE)
 
 
 def _from_path(name: str, settings: Settings) -> Encoding:
     path = Path(os.path.expanduser(name))  # noqa: PTH111
-    if path.is_dir():
+    if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on too long a name
         path /= TOKENIZER
     data = read_vocabulary(path)
     if data[:256].lstrip().startswith(b"{") or path.suffix == ".json":

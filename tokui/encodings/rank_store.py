@@ -65,7 +65,7 @@ def rank_file(file: str, settings: Settings, progress: Progress | None) -> tuple
     return data, stored
 
 
-def import_ranks(path: Path, settings: Settings) -> list[str]:
+def import_ranks(path: Path, settings: Settings, *, required: bool = True) -> list[str]:
     """Store the known rank file at `path`, or all those in a folder. Returns their names."""
     imported = []
     for candidate in sorted(filter(Path.is_file, path.iterdir())) if path.is_dir() else [path]:
@@ -73,7 +73,7 @@ def import_ranks(path: Path, settings: Settings) -> list[str]:
             if file := recognise(data := read_vocabulary(candidate)):
                 keep(stored_path(file, settings), data)
                 imported.append(file)
-    if not imported:
+    if required and not imported:
         raise InputError(
             f"{path}: no known rank file has this checksum ({', '.join(CHECKSUMS)}); a "
             "tokenizer.json needs no import, and other rank files are declared in the config"

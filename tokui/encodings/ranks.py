@@ -107,10 +107,11 @@ class RankEncoding(Encoding):
 def _parse(data: bytes, source: str) -> dict[bytes, int]:
     """Read and check the ranks: tiktoken panics on a repeated rank or a missing byte."""
     ranks: dict[bytes, int] = {}
+    start = 0
     try:
-        while data:  # in slices, so that the fields of all lines are never in memory together
-            cut = data.find(b"\n", 1 << 19) + 1 or len(data)
-            fields, data = data[:cut].split(), data[cut:]
+        while start < len(data):  # in slices, between which other threads get their turn
+            cut = data.find(b"\n", start + (1 << 14)) + 1 or len(data)
+            fields, start = data[start:cut].split(), cut
             ranks.update(zip(map(a2b_base64, fields[::2]), map(int, fields[1::2]), strict=True))
     except ValueError as error:
         raise InputError(f"{source}: not a rank file: a line is not base64 and a rank") from error

@@ -149,7 +149,7 @@ def _ratio(row: Row) -> str:
 
 
 def _cost(row: Row) -> str:
-    return money(row.cost, row.exact) if row.price else "–"
+    return money(row.cost, row.exact) if row.price and row.price.listed else "–"
 
 
 def _fill(row: Row) -> str:

@@ -18,6 +18,7 @@ from tokui.text.standins import Part, glyph
 Row = tuple[Segment, ...]
 Mark = tuple[int, int, Style]  # a style laid over a range of units
 _TAB = 4
+_NEVER_FIRST = frozenset("，。、；：！？）」』》")  # in a row, where that can be helped
 _UNDERLINE = Style(underline=True)
 
 
@@ -112,7 +113,7 @@ def text_layout(passage: Passage, palette: Palette, width: int) -> Layout:
     offset = column = chip = chance = 0
     for unit, grapheme in enumerate([*graphemes(passage.text), *[""] * passage.is_last]):
         parts, cells = _glyph(grapheme)
-        if cells > 1 and len(grapheme) == 1:
+        if cells > 1 and len(grapheme) == 1 and grapheme not in _NEVER_FIRST:
             chance = unit
         if grapheme == "\t":
             cells = _TAB - column % _TAB

@@ -69,8 +69,11 @@ class Passages:
         """The chip that holds a character, or at the end of the text the last character."""
         position = max(min(position, len(self.buffer) - 1), 0)
         home, passage = self.at(position)
-        while position - home < passage.carried:
-            home, passage = self.at(position := home - 1)
+        if position - home < passage.carried and self.index:
+            tokens = self.index.tokens(home, home + 1)
+            position = self.buffer.position_of_byte(tokens.starts[0]) if tokens else position
+            home, passage = self.at(position)
+            return self.spot(home, len(passage.chips) - 1) if passage.chips else None
         if not passage.chips:
             return None
         number = bisect_right(passage.ends, position - home)

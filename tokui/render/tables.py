@@ -83,5 +83,5 @@ def to_markdown(rows: Iterable[Sequence[object]]) -> str:
 
 def _inert(cell: object) -> object:
     if not isinstance(cell, str):
-        return cell
+        return str(cell).lower() if isinstance(cell, bool) else cell
     return ("'" if _FORMULA.match(cell) else "") + harmless(cell)

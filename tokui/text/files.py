@@ -6,18 +6,18 @@ import stat
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import webencodings
 
 from tokui.atomic import write_atomically
 from tokui.errors import InputError, reason
+from tokui.text.buffer import Buffer
 
 MAX_BYTES = 32 << 20
 _READ = 1 << 18
 _SNIFF = 8192
-_UTF32_BOMS = {codecs.BOM_UTF32_LE: "utf-32le", codecs.BOM_UTF32_BE: "utf-32be"}
-_BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, *_UTF32_BOMS)
+_BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class BinaryFileError(InputError):
@@ -53,29 +53,20 @@ class Reader:
         self.bytes_read = 0
 
     def __iter__(self) -> Iterator[str]:
-        codec = _codec(self._charset or "utf-8")
+        decoder = webencodings.IncrementalDecoder(_codec(self._charset or "utf-8"), "strict")
         data = head = self._read()
-        # UTF-32's mark starts like UTF-16's, which is the one that webencodings would take it for.
-        wide = _UTF32_BOMS.get(head[:4])
-        decoder: Any = (
-            codecs.getincrementaldecoder("utf-32")()
-            if wide
-            else webencodings.IncrementalDecoder(codec, "strict")
-        )
-        if _is_legacy(codec) and not head.startswith(_BOMS) and head.count(0, 0, _SNIFF) > 1:
-            raise self._binary()  # such a charset can read almost any bytes
         while True:
             try:
                 text = decoder.decode(data, final=not data)
             except UnicodeError as error:
                 raise self._undecodable(error, head) from None
-            if data is head and not self._charset and _looks_binary(text[:_SNIFF]):
+            if data is head and self._looks_binary(text[:_SNIFF]):
                 raise self._binary()
             yield text
             if not data:
                 break
             data = self._read()
-        self.origin = Origin(charset=wide or decoder.encoding.name, bom=head.startswith(_BOMS))
+        self.origin = Origin(charset=decoder.encoding.name, bom=head.startswith(_BOMS))
 
     def _read(self) -> bytes:
         try:
@@ -87,9 +78,15 @@ class Reader:
             raise too_large(self._name)
         return data
 
+    def _looks_binary(self, head: str) -> bool:
+        """A stray NUL is text. A legacy charset can read any bytes, so it is allowed fewer."""
+        allowed = 1 if self._charset else max(1, len(head) // 20)
+        return self._charset != "utf-8" and head.count("\0") > allowed
+
     def _binary(self) -> InputError:
         return BinaryFileError(
-            f"{self._name}: a binary file (if it is UTF-16 or UTF-32 text, pass --charset)"
+            f"{self._name}: a binary file "
+            "(UTF-16 with no byte-order mark needs --charset; UTF-32 is not read)"
         )
 
     def _undecodable(self, error: UnicodeError, head: bytes) -> InputError:
@@ -101,7 +98,7 @@ class Reader:
         return InputError(
             f"{self._name}: byte 0x{error.object[error.start]:02x} at offset {offset} is not "
             f"{self._charset or error.encoding.upper()}; name the file's charset, "
-            "as in --charset windows-1252"
+            "as in --charset windows-1252, gbk, big5 or shift_jis"
         )
 
 
@@ -131,7 +128,7 @@ def read_file(path: Path, charset: str | None = None) -> tuple[str, Origin]:
         if status.st_size > MAX_BYTES:
             raise too_large(str(path))
         text, origin = read_stream(stream, str(path), charset)
-    return text, replace(origin, path=path, stamp=_stamp(status))
+    return text, replace(origin, path=path.absolute(), stamp=_stamp(status))
 
 
 def changed_on_disk(origin: Origin) -> bool:
@@ -140,6 +137,16 @@ def changed_on_disk(origin: Origin) -> bool:
         return origin.path is not None and _stamp(origin.path.stat()) != origin.stamp
     except (OSError, ValueError):
         return False
+
+
+def is_respelled(buffer: Buffer, origin: Origin) -> bool:
+    """Whether saving would change a file's bytes: some charsets spell a character in two ways."""
+    if origin.path is None or origin.charset.startswith("utf"):
+        return False
+    try:
+        return b"".join(_encoded([buffer.text()], origin)) != origin.path.read_bytes()
+    except UnicodeError:
+        return True
 
 
 def save_file(pieces: Iterable[str], origin: Origin, *, overwrite: bool = False) -> Origin:
@@ -182,21 +189,12 @@ def _encoded(pieces: Iterable[str], origin: Origin) -> Iterator[bytes]:
 def _codec(charset: str) -> webencodings.Encoding:
     """A charset by its web label or its Python name, since people type both."""
     try:
-        if found := webencodings.lookup(charset):
+        if found := webencodings.lookup(charset.lower().removesuffix("-sig")):
             return found
         "a".encode(charset)  # refuses codecs that are not charsets, such as hex
         return webencodings.Encoding(charset, codecs.lookup(charset))
     except (LookupError, ValueError):
         raise InputError(f"unknown charset {charset}; try windows-1252, shift_jis or gbk") from None
-
-
-def _is_legacy(codec: webencodings.Encoding) -> bool:
-    return not codec.codec_info.name.startswith("utf")
-
-
-def _looks_binary(head: str) -> bool:
-    """A stray NUL is text. Many are a binary file, or UTF-16 that has lost its mark."""
-    return head.count("\0") > max(1, len(head) // 20)
 
 
 def _stamp(status: os.stat_result) -> tuple[int, ...]:

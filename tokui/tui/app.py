@@ -14,7 +14,7 @@ from textual.screen import Screen
 
 from tokui.analysis.cost import Plan
 from tokui.encodings.base import Encoding
-from tokui.errors import TokuiError
+from tokui.errors import TokuiError, reason
 from tokui.render.palette import Palette
 from tokui.render.themes import shipped_theme
 from tokui.settings import Settings
@@ -52,8 +52,9 @@ class Launch:
 
 class TokuiApp(App[None], inherit_bindings=False):
     TITLE = "tokui"
+    ALLOW_SELECT = False  # Textual's own selecting of text; the panes have theirs
     CSS_PATH = "app.tcss"
-    ENABLE_COMMAND_PALETTE = False  # it is opened by an action, so that its key can be changed
+    ENABLE_COMMAND_PALETTE = False  # Textual's drops keys typed ahead, and draws pasted codes
 
     def __init__(
         self, launch: Launch, driver: type[Driver] | None = None, encoding: Encoding | None = None
@@ -96,6 +97,7 @@ class TokuiApp(App[None], inherit_bindings=False):
             self.recovery.reopen_scratch()
         else:
             self.recovery.offer_draft()
+            self.files.welcome()
         self.workspace.roster.start(self._encoding)
         self._encoding = None  # the roster's to keep or to free
         self.desk.draw()
@@ -116,8 +118,6 @@ class TokuiApp(App[None], inherit_bindings=False):
     async def perform(self, id: str) -> None:
         """Run an action as the palette does: wherever the focus is."""
         action, desk = self.keymap.actions[id], self.desk
-        if self._draw_asked and desk.view != "explore":
-            desk.draw()  # a view's action works on what the keys before it have put there
         if action.scope not in desk.scopes:
             if action.scope == "find":
                 desk.action_find()
@@ -126,6 +126,8 @@ class TokuiApp(App[None], inherit_bindings=False):
             else:
                 await desk.action_view(action.scope)
                 desk.focus_pane(desk.panes[1])
+        if action.scope == desk.view:
+            desk.draw()  # a view's action works on what the keys before it have put there
         name, *arguments = action.call or (action.id,)
         owners = (desk, *self._commands) if action.scope == "app" else (desk.pane, desk.find_bar)
         method = next(getattr(o, f"action_{name}") for o in owners if hasattr(o, f"action_{name}"))
@@ -139,6 +141,8 @@ class TokuiApp(App[None], inherit_bindings=False):
             return await result if inspect.iscoroutine(result) else result
         except TokuiError as error:
             self.complain(str(error))
+        except OSError as error:
+            self.complain(f"{error.filename or 'the system'}: {reason(error)}")
         finally:
             self._ask_to_draw()
 

@@ -19,16 +19,32 @@ class Background:
         self.running = 0
         self.bugs: list[BaseException] = []
         self._complain = complain
+        self._vital = 0
+        self._then: Callable[[], object] | None = None
+
+    def after_vital(self, then: Callable[[], object]) -> None:
+        """Asked a second time, it waits no longer."""
+        if self._vital and not self._then:
+            self._then = then
+        else:
+            then()
 
     def run(
         self,
         work: Callable[[], T],
         done: Callable[[T], object] = lambda result: None,
         failed: Callable[[TokuiError], object] | None = None,
+        *,
+        vital: bool = False,
     ) -> None:
-        def finish(result: Callable[[], object]) -> object:
+        """`vital` work, such as writing a file, is what quitting does wait for."""
+
+        def finish(result: Callable[[], object]) -> None:
             self.running -= 1
-            return result()
+            self._vital -= vital
+            result()
+            if self._then and not self._vital:
+                self._then()
 
         def fail(error: TokuiError) -> None:
             self.post(
@@ -47,4 +63,5 @@ class Background:
                 self.post(lambda: finish(lambda: done(result)))
 
         self.running += 1
+        self._vital += vital
         Thread(target=thread, daemon=True).start()

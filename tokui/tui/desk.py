@@ -14,7 +14,7 @@ from tokui.tui.widgets.bars import Banner, Footer, Tabs
 from tokui.tui.widgets.bytes import Bytes
 from tokui.tui.widgets.counts import Counts
 from tokui.tui.widgets.editor import Editor
-from tokui.tui.widgets.find import FindBar
+from tokui.tui.widgets.find import FindBar, FindLabel
 from tokui.tui.widgets.rows import Pane, Rows
 from tokui.tui.widgets.status import Status
 from tokui.tui.widgets.tokens import Ids, Pieces
@@ -32,7 +32,7 @@ class Desk(Screen[None], inherit_bindings=False):
         self.view = "explore"
         self.zoomed = False
         self.editor = Editor(tokui)
-        self.find_bar = FindBar(tokui)
+        self.find_bar, self._find_label = FindBar(tokui), FindLabel(tokui)
         self.tabs, self.banner = Tabs(tokui), Banner(tokui)
         self.status, self.footer = Status(tokui), Footer(tokui)
         self.views: dict[str, list[Pane]] = {
@@ -44,7 +44,8 @@ class Desk(Screen[None], inherit_bindings=False):
         self._placed: dict[Widget, Region] = {}
 
     def compose(self) -> ComposeResult:
-        yield from (self.tabs, self.banner, *self.panes, self.find_bar, self.status, self.footer)
+        yield from (self.tabs, self.banner, *self.panes)
+        yield from (self._find_label, self.find_bar, self.status, self.footer)
 
     @property
     def panes(self) -> list[Pane]:
@@ -55,7 +56,7 @@ class Desk(Screen[None], inherit_bindings=False):
         """The pane with the focus, or that last had it."""
         holders = self.focused.ancestors_with_self if self.focused else ()
         self._pane = next((node for node in holders if isinstance(node, Pane)), self._pane)
-        return self._pane
+        return self._pane if self._pane in self.panes else self.editor
 
     @property
     def scopes(self) -> tuple[str, ...]:
@@ -89,7 +90,8 @@ class Desk(Screen[None], inherit_bindings=False):
             self.views[id] = [pane]
         self.app.clear_notifications()
         self.view, self.zoomed, self._second = id, False, self.views[id][0]
-        self.focus_pane(self._second if view.takes_focus else self.editor)
+        # The editor keeps the focus, to type and watch, unless the view is a search box.
+        self.focus_pane(self._second if id == "vocabulary" else self.editor)
 
     async def action_next_view(self) -> None:
         ids = [view.id for view in VIEWS]
@@ -139,6 +141,9 @@ class Desk(Screen[None], inherit_bindings=False):
         for bars, y in ((above, 0), (below, body.bottom)):
             for bar, rows in bars.items():
                 placed[bar], y = Region(0, y, width, rows), y + rows
+        placed[self._find_label], placed[self.find_bar] = placed[self.find_bar].split_vertical(
+            min(FindLabel.WIDTH, width // 2)
+        )
         placed |= self._pane_regions(body, encodings)
         self._placed = {widget: region for widget, region in placed.items() if region.area}
         for widget in (*placed, self.editor, *(p for view in self.views.values() for p in view)):

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import ClassVar, NamedTuple
 
@@ -16,13 +17,17 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import OptionList, Static
 
+from tokui.errors import InputError
 from tokui.text.standins import visible
 from tokui.tui.widgets.field import Field
+
+_NUMBER = re.compile(r"([0-9]{1,3}(?:[, _][0-9]{3}){1,3}|[0-9]{1,12}) ?([km]?)")
 
 
 class Choice(NamedTuple):
     value: str
     label: Text
+    words: str = ""  # what it is found by, if not its label
 
 
 class Dialog(ModalScreen[str | None]):
@@ -47,11 +52,15 @@ class Dialog(ModalScreen[str | None]):
         self.set_focus(next(widget for widget in self._body if widget.can_focus))
         self.ready.set()
 
+    def answer(self, value: str | None) -> None:
+        if self.is_active:  # a double click answers twice
+            self.dismiss(value)
+
     def action_close(self) -> None:
-        self.dismiss(None)
+        self.answer(None)
 
     def action_accept(self) -> None:
-        self.dismiss(None)
+        self.answer(None)
 
 
 class Sheet(Dialog):
@@ -68,26 +77,30 @@ class Prompt(Dialog):
         self.field.select_all()
 
     def action_accept(self) -> None:
-        self.dismiss(self.field.value)
+        self.answer(self.field.value)
 
 
 class Question(Dialog):
-    """Each answer is also given by its first letter. Enter gives the first."""
+    """Enter gives the first answer, and each has its first letter too.
 
-    def __init__(self, title: str, about: str, *answers: str) -> None:
+    A question that the user did not call up has no `letters`, since they may be typing.
+    """
+
+    def __init__(self, title: str, about: str, *answers: str, letters: bool = True) -> None:
         self._answers = answers
         labels = (
-            Text.assemble(" ", (answer[0], "bold underline"), answer[1:]) for answer in answers
+            Text.assemble(" ", (answer[0], "bold underline" * letters), answer[1:])
+            for answer in answers
         )
         self._list = OptionList(*labels)
         super().__init__(title, "enter choose · esc cancel", _paragraph(about), self._list)
-        for number, answer in enumerate(answers):
+        for number, answer in enumerate(answers if letters else ()):
             self._bindings.bind(answer[0].lower(), f"answer({number})", priority=True)
         for key in ("up", "down"):
             self._bindings.bind(key, f"focused.cursor_{key}", priority=True)
 
     def action_answer(self, number: int) -> None:
-        self.dismiss(self._answers[number])
+        self.answer(self._answers[number])
 
     def action_accept(self) -> None:
         self.action_answer(self._list.highlighted or 0)
@@ -101,10 +114,10 @@ class Picker(Dialog):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "tab", priority=True),
-        Binding("up", "step('cursor_up')", priority=True),
-        Binding("down", "step('cursor_down')", priority=True),
-        Binding("pageup", "step('page_up')", priority=True),
-        Binding("pagedown", "step('page_down')", priority=True),
+        Binding("up", "step(-1)", priority=True),
+        Binding("down", "step(1)", priority=True),
+        Binding("pageup", "step(-10)", priority=True),
+        Binding("pagedown", "step(10)", priority=True),
     ]
 
     def __init__(
@@ -142,9 +155,9 @@ class Picker(Dialog):
         if self.is_active and (value := self._current()) is not None:
             self._on_highlight(value)
 
-    def action_step(self, step: str) -> None:
-        self._current()
-        getattr(self._list, f"action_{step}")()
+    def action_step(self, step: int) -> None:
+        if self._current() is not None:
+            self._list.highlighted = max((self._list.highlighted or 0) + step, 0)
 
     def action_tab(self) -> None:
         if (value := self._current()) is not None:
@@ -154,7 +167,7 @@ class Picker(Dialog):
 
     def action_accept(self) -> None:
         if (value := self._current()) is not None:
-            self.dismiss(value)
+            self.answer(value)
 
     def _current(self) -> str | None:
         """The highlighted value, in a list that has caught up with the typing."""
@@ -170,18 +183,26 @@ class Picker(Dialog):
         self._list.highlighted = values.index(keep) if keep in values else 0
 
 
-def matching(choices: Iterable[Choice], query: str, *, by_value: bool = False) -> list[Choice]:
-    """The choices that fit a query loosely, best first."""
+def matching(choices: Iterable[Choice], query: str) -> list[Choice]:
+    """The choices that fit a query, best first: as typed, by its words, and then loosely."""
     if not (query := query.strip().lower()):
         return list(choices)
     matcher = Matcher(query[:40])
 
-    def score(choice: Choice) -> tuple[bool, bool, float]:
-        text = (choice.value if by_value else choice.label.plain).strip().lower()
-        return text == query, text.startswith(query), matcher.match(text)
+    def score(choice: Choice) -> tuple[float, ...]:
+        text = (choice.words or choice.label.plain).strip().lower()
+        has_words = all(word in text for word in query.split())
+        return text == query, text.startswith(query), has_words, has_words or matcher.match(text)
 
     scored = [(score(choice), choice) for choice in choices]
     return [c for s, c in sorted(scored, key=lambda pair: pair[0], reverse=True) if any(s)]
+
+
+def parse_count(typed: str) -> int:
+    match = _NUMBER.fullmatch(typed.strip().lower())
+    if match is None:
+        raise InputError(f"“{typed[:40]}” is not a whole number; write 8000, 8,000 or 8k")
+    return int(re.sub(r"\D", "", match[1])) * {"": 1, "k": 1000, "m": 1_000_000}[match[2]]
 
 
 def _paragraph(text: str) -> Static:

@@ -29,7 +29,7 @@ class Keeper:
         self._lock = Lock()
         self._due = False
         self._failure: str | None = None
-        workspace.edited.append(lambda change: self._touch())
+        workspace.edited.append(lambda change: self.touch())
 
     def flush(self) -> bool:
         """Bring every draft up to date now. False if unsaved text has no draft."""
@@ -52,7 +52,8 @@ class Keeper:
             self._chores.append(draft.delete)
             self.flush()
 
-    def _touch(self) -> None:
+    def touch(self) -> None:
+        """The document on the screen is due a new draft."""
         if self.enabled:
             self._edited.add(self._workspace.document)
             if not self._due:

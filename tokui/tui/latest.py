@@ -28,13 +28,14 @@ class Latest(Generic[T]):
         self._prepare: Callable[[], Work[T]] | None = None
         self._running: Event | None = None
         self._timer: Timer | None = None
+        self.then: Callable[[], None] | None = None  # called once, if this question is answered
 
     def want(self, key: object, prepare: Callable[[], Work[T]], delay: float = 0) -> None:
         """Ask, unless `key` was the last question. `prepare` runs after a pause of `delay`."""
         if key == self._key:
             return
         first = self._key is None
-        self._key, self._prepare, self.pending = key, prepare, True
+        self._key, self._prepare, self.pending, self.then = key, prepare, True, None
         if self._running:
             self._running.set()
         if self._timer:
@@ -49,18 +50,18 @@ class Latest(Generic[T]):
     def _start(self) -> None:
         if self._prepare and not (self._running or self._timer):
             work, self._prepare, self._running = self._prepare(), None, Event()
-            self._tokui.background.run(partial(work, self._running), self._done, self._failed)
+            self._tokui.background.run(partial(work, self._running), self._finish, self._finish)
 
-    def _done(self, result: T) -> None:
-        if self._is_wanted():
-            self.result, self.error = result, None
-
-    def _failed(self, error: TokuiError) -> None:
-        if self._is_wanted():
-            self.error = error
-
-    def _is_wanted(self) -> bool:
+    def _finish(self, outcome: T | TokuiError) -> None:
         self._running, self.pending = None, self._prepare is not None
         self._start()
         self._tokui.workspace.changed()
-        return not self.pending
+        if self.pending:
+            return
+        if isinstance(outcome, TokuiError):
+            self.error = outcome
+        else:
+            self.result, self.error = outcome, None
+        if self.then:
+            self._tokui.call_later(self._tokui.attempt, self.then)
+            self.then = None

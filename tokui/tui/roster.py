@@ -1,12 +1,15 @@
 """The encodings in use: loading them, and keeping each one's index up to date."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
+from threading import Lock
 
 from tokui.analysis.cost import Price, price_of
 from tokui.encodings.base import Encoding
 from tokui.encodings.loader import AUTO, load_encoding
+from tokui.encodings.names import is_local
 from tokui.errors import TokuiError
 from tokui.live.blocks import Block
 from tokui.live.index import Job, LiveIndex
@@ -23,6 +26,7 @@ class Entry:
     loading: bool = False
     download: tuple[str, float | None] | None = None  # what, and the share that has come
     error: str | None = None
+    absent: bool = False  # its failure was for want of a file
 
 
 class Roster:
@@ -36,11 +40,14 @@ class Roster:
         changed: Callable[[], None],
         announce: Callable[[str], None],
     ) -> None:
-        self.pinned = list(settings.pinned)
+        self.pinned = list(
+            dict.fromkeys(AUTO[0] if name == "auto" else name for name in settings.pinned)
+        )
         self.special = self.bos_eos = False
         self._settings, self._buffer, self._background = settings, buffer, background
         self._changed, self._announce = changed, announce
         self._entries: dict[str, Entry] = {}
+        self._one_at_a_time = Lock()
         self._working: set[Entry] = set()
         self.active = self._entry(settings.encoding)
 
@@ -62,6 +69,12 @@ class Roster:
         skipped = AUTO if self.active.name == "auto" else ()  # `auto` is trying those itself
         for entry in self.entries:
             if not (entry.index or entry.error or entry.name in skipped):
+                self._load(entry)
+
+    def look_again(self) -> None:
+        """Load what has come onto this machine since it was found absent."""
+        for entry in (self.active, *self.entries):
+            if entry.absent and self._is_local(entry.name):
                 self._load(entry)
 
     def choose(self, name: str, failed: Callable[[str], None]) -> None:
@@ -134,6 +147,7 @@ class Roster:
 
         def fail(error: TokuiError) -> None:
             entry.loading, entry.download, entry.error = False, None, str(error)
+            entry.absent = not self._is_local(entry.name)
             if failed:
                 failed()
             elif entry is self.active:
@@ -141,10 +155,19 @@ class Roster:
             self.load_pinned()
             self._news()
 
+        def work() -> Encoding:
+            # Loading holds the GIL in long stretches: several at once would make typing lag.
+            with self._one_at_a_time if self._is_local(entry.name) else nullcontext():
+                return load_encoding(entry.name, self._settings, report)
+
         if not entry.loading:
-            entry.loading, entry.error = True, None
-            work = partial(load_encoding, entry.name, self._settings, report)
+            entry.loading, entry.error, entry.absent = True, None, False
             self._background.run(work, partial(self._loaded, entry), fail)
+
+    def _is_local(self, name: str) -> bool:
+        with suppress(TokuiError, OSError):
+            return is_local(name, self._settings)
+        return False
 
     def _loaded(self, entry: Entry, encoding: Encoding) -> None:
         entry.loading, entry.download = False, None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tokui.analysis.cost import Plan
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import Tally
+from tokui.errors import InputError
 from tokui.live.index import LiveIndex
 from tokui.render.palette import Palette
 from tokui.render.passages import Passages, Spot
@@ -98,6 +99,13 @@ class Workspace:
     def limit(self) -> int | None:
         """How many tokens the text may have."""
         return self.plan.limit(self.roster.active.price)
+
+    def require_encoding(self) -> Encoding:
+        """The active encoding, for an action that cannot do without it."""
+        entry = self.roster.active
+        if entry.index is None:
+            raise InputError(entry.error or f"{entry.name} is still loading")
+        return entry.index.encoding
 
     def point(self, spot: Spot, *, select: bool = False) -> None:
         """Put the cursor on a chip, or select from the chip first pointed at to this one."""

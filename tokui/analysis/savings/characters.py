@@ -1,13 +1,16 @@
 """Rules about how a text is spelled: hidden characters, accents, figures and noise."""
 
+import json
+import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import regex
 
 from tokui.analysis.places import quoted
 from tokui.analysis.savings.findings import Rule, Suspect
+from tokui.analysis.savings.json_spans import STRING, Span
 from tokui.encodings.base import Encoding
 from tokui.text.standins import describe
 from tokui.text.utf8 import characters_before, utf8
@@ -22,6 +25,9 @@ _HIDDEN = regex.compile(
     r"|(?P<other>[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u2028\u2029\u2061-\u2064]++"
     r"|\p{Variation_Selector}{2,}+)"
 )
+_ESCAPE = re.compile(
+    r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\."
+)  # a pair, one, or another kind
 _JOINER = regex.compile(r"[\u200c\u200d]")
 _DIRECTION = regex.compile(r"\p{Bidi_Control}")
 _RIGHT_TO_LEFT = regex.compile(r"(?=\p{L})[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
@@ -124,3 +130,18 @@ def _is_noise(sample: str) -> bool:
     kinds = [(c.isupper(), c.islower()) for c in sample if c.isalnum()]
     changes = sum(a != b for a, b in pairwise(kinds))
     return len(set(kinds)) == 3 and changes > 0.42 * len(sample)
+
+
+def unicode_escapes(text: str, spans: Iterable[Span]) -> Iterator[Suspect]:
+    """JSON's strings that spell visible characters as escapes, as Python's json does by default."""
+
+    def unescaped(escape: re.Match[str]) -> str:
+        character = json.loads(f'"{escape[0]}"') if escape[0][1] == "u" else ""
+        return character if character.isprintable() and not character.isascii() else escape[0]
+
+    for span in spans:
+        for string in STRING.finditer(text, *span):
+            if "\\u" in string[0] and (plain := _ESCAPE.sub(unescaped, string[0])) != string[0]:
+                yield Suspect(
+                    *string.span(), Rule.ESCAPES, plain, "characters written as \\u escapes"
+                )

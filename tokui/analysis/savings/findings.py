@@ -14,14 +14,16 @@ class Rule(StrEnum):
     DECOMPOSED = "decomposed-accent"
     THOUSANDS = "thousands-separator"
     JSON_IN_STRING = "json-in-string"
+    ESCAPES = "unicode-escapes"
     HASH = "hash"
     BASE64 = "base64"
     SPLIT = "split-character"
     SPECIAL = "special-token"
 
 
-# 1,234 is a fraction in Germany and two numbers in CSV; a string's content is its JSON's data.
-OPT_IN = frozenset({Rule.THOUSANDS, Rule.JSON_IN_STRING})
+# 1,234 is a fraction in Germany and two numbers in CSV; a string's content is its JSON's data;
+# escapes may be there for a reader that takes only ASCII.
+OPT_IN = frozenset({Rule.THOUSANDS, Rule.JSON_IN_STRING, Rule.ESCAPES})
 
 
 class Suspect(NamedTuple):

@@ -90,7 +90,9 @@ def _suspects(text: str, encoding: Encoding) -> Iterator[Suspect]:
     trailing = (s for s in layout.trailing_whitespace(text) if not _touches(s, blank))
 
     yield from layout.indented_json(text, data)
-    yield from layout.json_in_strings(text, data)
+    nested = list(layout.json_in_strings(text, data))
+    yield from nested
+    yield from (s for s in characters.unicode_escapes(text, data) if not _touches(s, nested))
     yield from layout.crlf(text)
     yield from (s for s in chain(blank, trailing) if not _touches(s, data))
     yield from figures

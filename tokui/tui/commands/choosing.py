@@ -1,16 +1,19 @@
 """Choosing encodings, their switches, and the theme."""
 
 from functools import partial
+from pathlib import Path
 
 from rich.text import Text
 
 from tokui.encodings.names import Family, Listing, catalogue, is_local, resolve
+from tokui.encodings.rank_store import import_ranks
 from tokui.errors import InputError
 from tokui.render.palette import Palette
 from tokui.render.themes import Theme, load_theme, shipped_theme, theme_files
 from tokui.settings import remember
 from tokui.text.standins import visible
 from tokui.tui.commands import Commands
+from tokui.tui.commands.paths import ask_path
 from tokui.tui.dialogs import Choice, Picker, Sheet, matching
 from tokui.tui.looks import textual_theme
 
@@ -23,7 +26,20 @@ class Choosing(Commands):
             self.workspace.announce(None)  # a banner about the last encoding no longer holds
         self.workspace.roster.choose(name, self.tokui.complain)
 
+    def action_import_ranks(self) -> None:
+        def imported(names: list[str]) -> None:
+            self.workspace.roster.look_again()
+            self.tokui.say(f"Imported {', '.join(names)}.")
+
+        def work(path: Path) -> None:
+            self.tokui.background.run(
+                partial(import_ranks, path, self.workspace.settings), imported
+            )
+
+        ask_path(self.tokui, "Import a rank file", work)
+
     def action_next_encoding(self) -> None:
+        self.workspace.roster.look_again()
         if name := self.workspace.roster.next_pinned():
             self.switch(name)
         else:
@@ -32,6 +48,7 @@ class Choosing(Commands):
 
     def action_encodings(self) -> None:
         settings, roster = self.workspace.settings, self.workspace.roster
+        roster.look_again()
         known = {listing.name: listing for listing in catalogue(settings)}
         first = [known.get(entry.name) or self._as_typed(entry.name) for entry in roster.entries]
         rest = sorted(
@@ -40,7 +57,7 @@ class Choosing(Commands):
         listings = list(dict.fromkeys([*first, *rest]))
 
         def choices(query: str) -> list[Choice]:
-            found = matching(map(self._choice, listings), query, by_value=True)
+            found = matching(map(self._choice, listings), query)
             name = query.strip()
             if not name or name.lower() in (choice.value.lower() for choice in found):
                 return found
@@ -75,7 +92,11 @@ class Choosing(Commands):
     def action_info(self) -> None:
         from tokui.render.card import info_card
 
-        card = info_card(self.encoding, self.workspace.palette, self.workspace.roster.active.price)
+        card = info_card(
+            self.workspace.require_encoding(),
+            self.workspace.palette,
+            self.workspace.roster.active.price,
+        )
         self.tokui.ask(Sheet("Encoding", card))
 
     def action_default_encoding(self) -> None:
@@ -151,4 +172,4 @@ class Choosing(Commands):
             ),
             visible(listing.detail),
         )
-        return Choice(listing.name, label)
+        return Choice(listing.name, label, listing.name)

@@ -49,7 +49,11 @@ class Copying(Commands):
     def action_export(self, form: str) -> None:
         from tokui.render.export import EXPORTS
 
-        encoding, text, palette = self.encoding, self.workspace.text_later(), self.workspace.palette
+        encoding, text, palette = (
+            self.workspace.require_encoding(),
+            self.workspace.text_later(),
+            self.workspace.palette,
+        )
         encoding.require_ids()
         ask_to_write(
             self.tokui,
@@ -81,10 +85,14 @@ class Copying(Commands):
                 said = f"Sent {what} to the terminal's clipboard (OSC 52), which does not confirm."
                 self.tokui.say(f"{said} {advice}", 6)
 
-        self.tokui.background.run(work, done)
+        self.tokui.background.run(work, done, vital=True)
 
     def _ids(self, form: str) -> Content:
-        encoding, index, document = self.encoding, self.workspace.index, self.workspace.document
+        encoding, index, document = (
+            self.workspace.require_encoding(),
+            self.workspace.index,
+            self.workspace.document,
+        )
         encoding.require_ids()
         if index is None or not (len(document.buffer) or encoding.frame_size):
             raise InputError("there is no text, so there are no ids")

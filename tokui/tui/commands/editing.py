@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shlex
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -11,6 +12,7 @@ from tokui.errors import InputError, reason
 from tokui.text.clipboard import paste_locally
 from tokui.text.utf8 import well_formed
 from tokui.tui.commands import Commands
+from tokui.tui.dialogs import Prompt, parse_count
 from tokui.tui.workspace import Snapshot
 
 
@@ -54,32 +56,41 @@ class Editing(Commands):
         else:
             self.tokui.say("There is no clipboard to read here: use the terminal's own paste.")
 
+    def action_go_to_line(self) -> None:
+        def go(typed: str) -> None:
+            document = self.workspace.document
+            document.move(document.buffer.line_start(parse_count(typed) - 1))
+
+        about = f"From 1 to {self.workspace.document.buffer.line_count:,}."
+        self.tokui.ask(Prompt("Go to a line", about), go)
+
     def action_external_editor(self) -> None:
         document = self.workspace.document
+        editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
         self.tokui.files.keeper.flush()
         with tempfile.TemporaryDirectory(prefix="tokui-") as folder:
             path = Path(folder, "prompt" + (document.origin.path or Path("scratch.txt")).suffix)
             try:
-                command = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "")
-                if not command:
-                    raise ValueError("neither is set")
                 path.write_bytes(document.buffer.text().encode("utf-8", "surrogateescape"))
-                self._run([*command, str(path)])
+                trouble = self._run([*shlex.split(editor), str(path)])
+                # Whatever its status: what the editor saved is the user's work, and undo is there.
                 document.rewrite(path.read_bytes().decode("utf-8", "surrogateescape"))
-            except (OSError, ValueError) as error:
-                cause = reason(error) if isinstance(error, OSError) else error
-                raise InputError(f"$VISUAL or $EDITOR: {cause}; the text is unchanged") from error
+            except ValueError as error:
+                trouble = str(error)
+        if trouble:
+            raise InputError(f"$VISUAL or $EDITOR ({editor}): {trouble}")
 
-    def _run(self, command: list[str]) -> None:
-        failure: Exception | None = None
-        with self.tokui.suspend():  # which would not resume the app after an exception
+    def _run(self, command: list[str]) -> str | None:
+        """Returns what went wrong, since an exception would leave the app suspended."""
+        handler = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is the editor's
+        with self.tokui.suspend():
             try:
-                if status := subprocess.call(command):
-                    failure = ValueError(f"{command[0]} ended with status {status}")
+                status = subprocess.call(command)
+                trouble = f"it ended with status {status}" if status else None
             except OSError as error:
-                failure = ValueError(f"{command[0]}: {reason(error)}")
-        if failure:
-            raise failure
+                trouble = reason(error)
+        signal.signal(signal.SIGINT, handler)
+        return trouble
 
     def _copied(self) -> None:
         self._reached_clipboard = True

@@ -1,12 +1,22 @@
 """Opening, saving and leaving documents, so that no text is lost on the way."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tokui.errors import InputError
 from tokui.text.document import Document
-from tokui.text.files import ChangedOnDiskError, Origin, changed_on_disk, read_file, save_file
+from tokui.text.files import (
+    ChangedOnDiskError,
+    Origin,
+    changed_on_disk,
+    is_respelled,
+    read_file,
+    save_file,
+)
+from tokui.text.utf8 import well_formed
 from tokui.tui.commands import Commands
 from tokui.tui.commands.paths import ask_path
 from tokui.tui.dialogs import Question
@@ -32,7 +42,10 @@ class Files(Commands):
 
     def action_quit(self) -> None:
         # With drafts off, scratch text that vanishes at the end is what the user asked for.
-        self.leave(self.tokui.exit, may_lose_scratch=not self.keeper.enabled)
+        self.leave(
+            lambda: self.tokui.background.after_vital(self.tokui.exit),
+            may_lose_scratch=not self.keeper.enabled,
+        )
 
     def action_new(self) -> None:
         self.leave(lambda: self.replace_document(Document()))
@@ -40,13 +53,30 @@ class Files(Commands):
     def action_open(self) -> None:
         ask_path(self.tokui, "Open", self.open)
 
+    def read(self, path: Path) -> tuple[str, Origin]:
+        if path.exists() and not path.is_file():  # reading a pipe would stop the app
+            raise InputError(f"{path}: not a regular file")
+        return read_file(path, self.charset)
+
     def open(self, path: Path) -> None:
         def show() -> None:
-            self.replace_document(Document(*read_file(path, self.charset)))
+            self.replace_document(Document(*self.read(path)))
             self.tokui.recovery.offer_draft()
+            self.welcome()
 
-        read_file(path, self.charset)  # a file that cannot be read fails before any question
+        self.read(path)  # a file that cannot be read fails before any question
         self.leave(show)
+
+    def welcome(self) -> None:
+        """For a text that has just come from outside."""
+        document = self.workspace.document
+        if document.origin.path is None:
+            self.keeper.touch()
+        elif is_respelled(document.buffer, document.origin):
+            self.tokui.complain(
+                f"{document.origin.charset} spells some characters of {document.name} in two ways: "
+                "saving keeps the text, but will change their bytes"
+            )
 
     def action_save(self, then: Step = lambda: None) -> None:
         document = self.workspace.document
@@ -56,7 +86,7 @@ class Files(Commands):
         elif document.modified or changed_on_disk(document.origin) or not path.exists():
             self._save(document.origin, then)
         else:
-            self.tokui.say(f"Saved {path}: nothing had changed.")
+            self.tokui.say(f"Saved {path.name}: nothing had changed.")
 
     def action_save_as(self, then: Step = lambda: None) -> None:
         origin = self.workspace.document.origin
@@ -66,7 +96,13 @@ class Files(Commands):
                 origin if path == origin.path else replace(origin, path=path, stamp=None), then
             )
 
-        ask_path(self.tokui, "Save as", save, str(origin.path or ""), new=True)
+        ask_path(
+            self.tokui,
+            "Save as",
+            save,
+            os.path.relpath(origin.path) if origin.path and origin.path.parent.exists() else "",
+            new=True,
+        )
 
     def action_save_as_utf8(self) -> None:
         origin = replace(self.workspace.document.origin, charset="utf-8", bom=False)
@@ -91,9 +127,11 @@ class Files(Commands):
             parked, self.workspace.parked = self.workspace.parked, None
             self.workspace.announce(None)
             self.replace_document(parked or Document())
+            if parked in self.keeper.drafts:
+                self.keeper.touch()  # the next start reopens the newest, which must not be a sample
             then()
 
-        self._settle(restore, may_lose_scratch=True)
+        self._settle(restore, may_lose_scratch=False)
 
     def leave(self, then: Step, *, may_lose_scratch: bool = False) -> None:
         """Go on once the user's text is saved, kept as a draft, or given up."""
@@ -140,5 +178,7 @@ class Files(Commands):
             self.tokui.ask(question, lambda answer: answers[answer]())
             return
         self.keeper.discard(document)
-        self.tokui.say(f"Saved {origin.path}.")
+        self.tokui.say(f"Saved {document.name}.")
+        if any(well_formed(piece) != piece for piece in pieces):
+            self.tokui.complain("it holds bytes that are not UTF-8: opening it will take --charset")
         then()

@@ -5,41 +5,40 @@ from functools import partial
 
 from rich.table import Table
 from rich.text import Text
-from textual.command import CommandPalette, DiscoveryHit, Hit, Hits, Provider
-from textual.content import Content
 
 from tokui.render.tables import table
+from tokui.text.standins import visible
 from tokui.tui.actions import Action
 from tokui.tui.commands import Commands
-from tokui.tui.dialogs import Sheet
+from tokui.tui.dialogs import Choice, Picker, Sheet, matching
 
 _PALETTE_WIDTH = 70
 
 
 class Guiding(Commands):
     def action_palette(self) -> None:
-        tokui = self.tokui
+        keymap = self.tokui.keymap
 
-        def label(title: Content, action: Action) -> Content:
-            keys = "".join(tokui.keymap.labels(action.id)[:1])
-            return Content.assemble(title, (keys.rjust(_PALETTE_WIDTH - len(title)), "dim"))
+        def choice(action: Action) -> Choice:
+            key = "".join(keymap.labels(action.id)[:1]).rjust(_PALETTE_WIDTH - len(action.title))
+            return Choice(action.id, Text(f" {action.title}{key}"), action.title)
 
-        class Actions(Provider):
-            async def discover(self) -> Hits:
-                for action in tokui.keymap.actions.values():
-                    run = partial(tokui.perform, action.id)
-                    yield DiscoveryHit(label(Content(action.title), action), run, action.title)
+        choices = partial(matching, [*map(choice, keymap.actions.values())])
+        self.tokui.ask(Picker("Commands", choices), self.tokui.perform)
 
-            async def search(self, query: str) -> Hits:
-                matcher = self.matcher(query)
-                for action in tokui.keymap.actions.values():
-                    if score := matcher.match(action.title):
-                        # Of titles that match equally, the shortest is the one that was meant.
-                        score += 1 / len(action.title)
-                        shown = label(matcher.highlight(action.title), action)
-                        yield Hit(score, shown, partial(tokui.perform, action.id), action.title)
-
-        tokui.push_screen(CommandPalette([Actions], placeholder="Search every action"))
+    def action_config(self) -> None:
+        palette, keymap = self.workspace.palette, self.tokui.keymap
+        path = visible(str(self.workspace.settings.config_file))
+        about = (
+            f"Settings, prices and keys are in {path}, "
+            'which is read at the start. To change a key:\n\n[keys]\ncopy_ids = "ctrl+r"'
+        )
+        ids = table(palette, "id", "key", "action")
+        ids.columns[0].no_wrap = True
+        for id, action in keymap.actions.items():
+            key = Text("".join(keymap.labels(id)[:1]), palette.accent)
+            ids.add_row(Text(id), key, Text(action.title, palette.muted))
+        self.tokui.ask(Sheet("Settings", Text(about), ids))
 
     def action_help(self) -> None:
         desk, palette, actions = self.tokui.desk, self.workspace.palette, self.tokui.keymap.actions

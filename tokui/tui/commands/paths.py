@@ -10,7 +10,7 @@ from rich.text import Text
 
 from tokui.atomic import write_atomically
 from tokui.errors import InputError, reason
-from tokui.text.standins import visible
+from tokui.text.standins import harmless, visible
 from tokui.tui.dialogs import Choice, Picker, Question
 
 if TYPE_CHECKING:
@@ -29,8 +29,12 @@ def ask_path(
 ) -> None:
     """For a `new` file, what is typed comes first even if it is the start of another's name."""
 
+    real = {harmless(value): value}  # the names that the field can show only with stand-ins
+
     def choices(typed: str) -> list[Choice]:
+        typed = real.get(typed, typed)
         near = _completions(typed)
+        real.update((harmless(name), name) for name in near)
         as_typed = typed and not typed.endswith(os.sep) and (new or not near or typed in near)
         names = dict.fromkeys([*([typed] if as_typed else []), *near])
         return [Choice(name, Text(f" {visible(name)}")) for name in names]
@@ -38,8 +42,11 @@ def ask_path(
     def chosen(name: str) -> None:
         if os.path.isdir(_path(name)):  # noqa: PTH112
             ask_path(tokui, title, then, name.rstrip(os.sep) + os.sep, new=new)
+        elif new and not os.path.isdir(_path(name).parent):  # noqa: PTH112
+            tokui.complain(f"there is no folder {_path(name).parent}")
+            ask_path(tokui, title, then, name, new=new)
         else:
-            then(_path(name))
+            then(_path(name).absolute())
 
     picker = Picker(
         title,
@@ -68,7 +75,9 @@ def ask_to_write(
             except OSError as error:
                 raise InputError(f"{path} was not written: {reason(error)}") from error
 
-        tokui.background.run(work, lambda _: done(path) if done else tokui.say(f"Wrote {path}."))
+        tokui.background.run(
+            work, lambda _: done(path) if done else tokui.say(f"Wrote {path}."), vital=True
+        )
 
     def confirm(path: Path) -> None:
         if not os.path.lexists(path):

@@ -1,6 +1,5 @@
 """The plan behind the cost and the gauge, and Claude's count on request."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -8,10 +7,8 @@ from typing import Any
 from tokui.encodings import claude
 from tokui.errors import InputError
 from tokui.tui.commands import Commands
-from tokui.tui.dialogs import Prompt, Question
+from tokui.tui.dialogs import Prompt, Question, parse_count
 from tokui.tui.workspace import RemoteCount
-
-_NUMBER = re.compile(r"([0-9]{1,3}(?:[, _][0-9]{3}){1,3}|[0-9]{1,12}) ?([km]?)")
 
 
 class Pricing(Commands):
@@ -37,7 +34,7 @@ class Pricing(Commands):
             )
 
     def action_ask_claude(self) -> None:
-        workspace, name = self.workspace, self.encoding.name
+        workspace, name = self.workspace, self.workspace.require_encoding().name
         revision, text = workspace.revision, workspace.text_later()
 
         def answered(tokens: int) -> None:
@@ -49,7 +46,7 @@ class Pricing(Commands):
         self, request: Callable[[str], Mapping[str, Any]], answered: Callable[[int], None]
     ) -> None:
         """The only way by which the app sends a text anywhere, and it asks first."""
-        encoding, settings = self.encoding, self.workspace.settings
+        encoding, settings = self.workspace.require_encoding(), self.workspace.settings
         if not claude.is_claude(encoding):
             key = self.tokui.keymap.label("encodings")
             raise InputError(f"choose a Claude model first, with {key}")
@@ -76,10 +73,3 @@ class Pricing(Commands):
             self.workspace.plan = replace(self.workspace.plan, **changes)
 
         self.tokui.ask(Prompt(title, about, str(getattr(self.workspace.plan, field) or "")), chosen)
-
-
-def parse_count(typed: str) -> int:
-    match = _NUMBER.fullmatch(typed.strip().lower())
-    if match is None:
-        raise InputError(f"“{typed[:40]}” is not a whole number; write 8000, 8,000 or 8k")
-    return int(re.sub(r"\D", "", match[1])) * {"": 1, "k": 1000, "m": 1_000_000}[match[2]]

@@ -57,8 +57,7 @@ class Recovery(Commands):
         kept = draft.read()
 
         def recover() -> None:
-            if not draft.claim():
-                raise InputError("another tokui has just opened that draft")
+            _claim(draft)
             document = Document("", kept.origin) if kept.origin.path else Document(kept.text)
             with contextlib.suppress(InputError):  # the draft may be all that is left of the file
                 if kept.origin.path:
@@ -69,8 +68,12 @@ class Recovery(Commands):
         self._ask(draft, about, lambda: self.tokui.files.leave(recover))
 
     def _ask(self, draft: Draft, about: str, recover: Step) -> None:
-        answers = {"Recover": recover, "Keep it for later": draft.release, "Delete": draft.delete}
-        question = Question("Recover the draft?", about, *answers)
+        def delete() -> None:
+            _claim(draft)
+            draft.delete()
+
+        answers = {"Recover": recover, "Keep it for later": draft.release, "Delete": delete}
+        question = Question("Recover the draft?", about, *answers, letters=False)
         self.tokui.ask(question, lambda answer: answers[answer](), draft.release)
 
     def _show(self, draft: Draft, kept: Kept, document: Document) -> None:
@@ -94,3 +97,8 @@ class Recovery(Commands):
 
 def _when(kept: Kept) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(kept.written))
+
+
+def _claim(draft: Draft) -> None:
+    if not draft.claim():
+        raise InputError("another tokui has just opened that draft")

@@ -7,7 +7,6 @@ class View(NamedTuple):
     id: str
     title: str
     purpose: str
-    takes_focus: bool = False  # else the focus stays in the editor, to type and watch
     actions: tuple[tuple[str, str, str, str], ...] = ()  # id, title, keys, footer
 
 
@@ -59,11 +58,11 @@ _LAB = (
 )
 VIEWS = (
     View("explore", "Explore", "pieces, ids, bytes and counts"),
-    View("compare", "Compare", "the pinned encodings side by side"),
-    View("chat", "Chat", "what each message and tool of a request costs", False, _CHAT),
-    View("diff", "Diff", "what changed since a snapshot, and what a cache keeps", False, _DIFF),
-    View("savings", "Savings", "what to cut (lint)", True, _SAVINGS),
-    View("explain", "Explain", "the merges that made a word's tokens", False, _EXPLAIN),
-    View("vocabulary", "Vocabulary", "search it, read ids, build a logit_bias", True, _VOCABULARY),
-    View("lab", "Lab", "train a tokenizer", True, _LAB),
+    View("compare", "Compare", "counts, prices and boundaries side by side"),
+    View("chat", "Chat", "what each message and tool of a request costs", _CHAT),
+    View("diff", "Diff", "why a prompt cache missed", _DIFF),
+    View("savings", "Savings", "lint; shrink JSON and other waste", _SAVINGS),
+    View("explain", "Explain", "the merges that made a word's tokens", _EXPLAIN),
+    View("vocabulary", "Vocabulary", "search it, read ids, build a logit_bias", _VOCABULARY),
+    View("lab", "Lab", "train a tokenizer", _LAB),
 )

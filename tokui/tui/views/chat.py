@@ -1,5 +1,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,11 +13,10 @@ from tokui.errors import InputError
 from tokui.render import chat as render
 from tokui.render.layout import Row
 from tokui.render.tables import counted
-from tokui.text.files import read_file
 from tokui.tui.commands.paths import ask_path
 from tokui.tui.dialogs import Prompt
-from tokui.tui.latest import Latest, Work
-from tokui.tui.widgets.page import Page
+from tokui.tui.latest import Work
+from tokui.tui.widgets.report import Report
 
 if TYPE_CHECKING:
     from tokui.tui.app import TokuiApp
@@ -25,7 +25,7 @@ _LISTED = 500
 _READ = 8000  # characters shown of what the model reads
 
 
-class Chat(Page):
+class Chat(Report[chat.Report]):
     TITLE = "Chat"
     SCOPES = ("chat", "cursor")
     HELP = (
@@ -37,37 +37,32 @@ class Chat(Page):
 
     def __init__(self, tokui: "TokuiApp") -> None:
         super().__init__(tokui)
-        self._report: Latest[chat.Report] = self.latest()
         self._options = chat.Options()
         self._arguments = ""
         self._by_cost = False
         self._shown: list[int] = []
         self._answer: tuple[chat.Report, chat.Report] | None = None  # as asked, and with the API's
 
-    def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
-        document, plan = self.workspace.document, self.workspace.plan
-        if not len(document.buffer):
-            return self.message(self.HELP, width)
-        last = self._report.result
+    def ask(self, encoding: Encoding) -> None:
+        document, plan, last = self.workspace.document, self.workspace.plan, self.latest.result
         line = document.buffer.line_of(document.cursor) if last and last.request.line else None
         options = replace(self._options, reserve=plan.reserve or None, window=plan.budget)
         key = self.workspace.revision, line, encoding, options
-        self._report.want(key, lambda: self._work(encoding, options), self.pause)
-        error = self.trouble(self._report.error, width)
-        if last is None:
+        self.latest.want(key, lambda: self._work(encoding, options), self.pause)
+
+    def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
+        error, report = self.trouble(self.latest.error, width), self.latest.result
+        if not len(self.workspace.document.buffer):
+            self.caption()
+            return self.message(self.HELP, width)
+        if report is None:
             return error or self.message("Working…", width)
-        answered = self._answer and self._answer[0] is last and not self._report.pending
-        report = self._answer[1] if self._answer and answered else last
-        note = (
-            "last good result"
-            if error
-            else "API count stale"
-            if self._answer and not answered
-            else ""
-        )
-        self.caption(
-            f"line {report.request.line}" if report.request.line else "", self.staleness or note
-        )
+        note = "last good result" if error else self.staleness
+        if self._answer and self._answer[0] is report and not (self.latest.pending or error):
+            report = self._answer[1]
+        elif self._answer:
+            note = note or "API count stale"
+        self.caption(f"line {report.request.line}" if report.request.line else "", note)
         head = self.drawn("head", report, width, lambda: self._head(report))
         body = self.drawn(
             "body", (report, self._by_cost), width - 1, lambda: self._body(report, width)
@@ -75,11 +70,11 @@ class Chat(Page):
         return self.scrolled([*error, *head], body, width, height, len(self._shown))
 
     def chose(self) -> None:
-        if (report := self._report.result) and self._shown and not self._report.error:
+        if (report := self.latest.result) and self._shown and not self.latest.error:
             self.workspace.document.move(report.parts[self._shown[self.chosen]].position)
 
     def action_chat_go(self) -> None:
-        if isinstance(error := self._report.error, JsonError):
+        if isinstance(error := self.latest.error, JsonError):
             self.workspace.document.move(error.position)
         else:
             self.chose()
@@ -89,25 +84,26 @@ class Chat(Page):
         self._by_cost, self.chosen, self.top = not self._by_cost, 0, 0
 
     def action_chat_model(self) -> None:
-        request = self._current().request
-        name = chat.requested_encoding(request, self.workspace.settings)
-        if name is None:
-            raise InputError(f"tokui knows no tokenizer for the request's model, {request.model}")
-        self.tokui.choosing.switch(name)
+        def switch(report: chat.Report) -> None:
+            name = chat.requested_encoding(report.request, self.workspace.settings)
+            if name is None:
+                raise InputError("the request names no model whose tokenizer tokui knows")
+            self.tokui.choosing.switch(name)
+
+        self.with_answer(switch)
 
     def action_chat_ask(self) -> None:
-        report = self._current()
+        def ask(report: chat.Report) -> None:
+            def answered(tokens: int) -> None:
+                self._answer = report, chat.with_api_count(report, tokens)
 
-        def answered(tokens: int) -> None:
-            self._answer = report, chat.with_api_count(report, tokens)
+            self.tokui.pricing.ask_claude(partial(chat.claude_request, report.request), answered)
 
-        self.tokui.pricing.ask_claude(
-            lambda model: chat.claude_request(report.request, model), answered
-        )
+        self.with_answer(ask)
 
     def action_chat_template(self) -> None:
         def use(path: Path) -> None:
-            self._options = replace(self._options, template=read_file(path)[0])
+            self._options = replace(self._options, template=self.tokui.files.read(path)[0])
 
         ask_path(self.tokui, "Chat template", use)
 
@@ -126,11 +122,6 @@ class Chat(Page):
         wanted = not self._options.generation_prompt
         self._options = replace(self._options, generation_prompt=wanted)
         self.tokui.say(f"The generation prompt is {'on' if wanted else 'off'}.")
-
-    def _current(self) -> chat.Report:
-        if self._report.result is None or self._report.pending or self._report.error:
-            raise self._report.error or InputError("there is no counted request yet")
-        return self._report.result
 
     def _work(self, encoding: Encoding, options: chat.Options) -> Work[chat.Report]:
         text, cursor = self.workspace.text_later(), self.workspace.document.cursor

@@ -3,7 +3,6 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from tokui.analysis.compare import Entry, compare_rows
-from tokui.encodings.base import Encoding
 from tokui.render.compare import compare_table
 from tokui.render.layout import Row
 from tokui.render.stacked import LEGEND, Lane, stacked_rows
@@ -19,7 +18,7 @@ _ROOMY = 24  # rows from which the table has its notes
 
 class Compare(Page):
     TITLE = "Compare"
-    SCOPES = ("compare", "cursor")
+    SCOPES = ("cursor",)
     HELP = (
         "The text, or the selection, under each pinned encoding; pin others with Tab in the "
         "encodings picker, and models to see their prices. Below, the text at the cursor has one "
@@ -32,11 +31,14 @@ class Compare(Page):
     def action_move(self, way: str, select: bool) -> None:
         self.tokui.desk.editor.action_move(way, select)
 
-    def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
+    def paint(self, width: int, height: int) -> Sequence[Row]:
         self.caption("selection" if self.workspace.document.selection else "")
         if not len(self.workspace.document.buffer):
             return self.message("Type a text to see it under each pinned encoding.", width)
         table = self._table(width, notes=height >= _ROOMY)
+        least = len(self.workspace.roster.entries) + 1  # one band of the stack
+        if len(table) + least > height and Text() in table:  # the least telling columns give way
+            table = table[: table.index(Text())]
         stack = self._stack(width, height - len(table) - 1)
         return [row(line) for line in (*table, Text(), *stack)]
 
@@ -53,11 +55,13 @@ class Compare(Page):
         start, end = workspace.document.selection or (0, len(buffer))
         size = buffer.byte_offset(end) - buffer.byte_offset(start)
         figures = compare_rows(entries, end - start, size, workspace.plan)
+        absent = [Text(" · ").join(absent)] if absent else []
         return [*compare_table(figures, workspace.palette, width, notes=notes), *absent]
 
     def _stack(self, width: int, height: int) -> list[Text]:
         workspace, buffer = self.workspace, self.workspace.document.buffer
-        indexes = [e.index for e in workspace.roster.entries if e.index and e.index.encoding.exact]
+        loaded = [e.index for e in workspace.roster.entries if e.index and e.index.encoding.exact]
+        indexes = {index.encoding.name: index for index in loaded}.values()  # models share some
         reach = max(height // (len(indexes) + 1), 1) * width  # more characters than fit
         cursor = min(workspace.document.cursor, len(buffer) - 1)
         if not self._start <= cursor < self._start + reach * 3 // 4:

@@ -7,19 +7,18 @@ from tokui.encodings.base import Encoding
 from tokui.errors import InputError
 from tokui.render.diff import report
 from tokui.render.layout import Row
-from tokui.text.files import read_file
 from tokui.tui.commands.paths import ask_path
-from tokui.tui.latest import Latest, Work
-from tokui.tui.widgets.page import Page
+from tokui.tui.latest import Work
+from tokui.tui.widgets.report import Report
 from tokui.tui.workspace import Snapshot
 
 if TYPE_CHECKING:
-    from tokui.tui.app import TokuiApp
+    pass
 
 _CHANGES = 40
 
 
-class Diff(Page):
+class Diff(Report[diff.Diff]):
     TITLE = "Diff"
     SCOPES = ("diff", "cursor")
     HELP = (
@@ -29,13 +28,15 @@ class Diff(Page):
         "cause, and each change marked − and +. Requests are compared as the model reads them."
     )
 
-    def __init__(self, tokui: "TokuiApp") -> None:
-        super().__init__(tokui)
-        self._diff: Latest[diff.Diff] = self.latest()
+    def ask(self, encoding: Encoding) -> None:
+        if snapshot := self.workspace.snapshot:
+            key = self.workspace.revision, snapshot, encoding
+            self.latest.want(key, lambda: self._work(snapshot, encoding), self.pause)
 
     def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
         snapshot, keys = self.workspace.snapshot, self.tokui.keymap
         if snapshot is None:
+            self.caption()
             take, pane, file = map(keys.label, ("snapshot", "next_pane", "diff_file"))
             return self.message(
                 f"Press {take} to take a snapshot of the text. Then edit it, or open or paste "
@@ -43,26 +44,26 @@ class Diff(Page):
                 f"To diff against a file, press {pane}, then {file}.",
                 width,
             )
-        key = self.workspace.revision, snapshot, encoding
-        self._diff.want(key, lambda: self._work(snapshot, encoding), self.pause)
         self.caption(f"A: {snapshot.name} · B: the editor", self.staleness)
-        if (found := self._diff.result) is None or self._diff.error:
-            return self.trouble(self._diff.error, width) or self.message("Working…", width)
+        if (found := self.latest.result) is None or self.latest.error:
+            return self.trouble(self.latest.error, width) or self.message("Working…", width)
         lines = self.drawn(
             "all", found, width - 1, lambda: [report(found, self.workspace.palette, _CHANGES)]
         )
         return self.scrolled((), lines, width, height)
 
     def action_diff_go(self) -> None:
-        found = self._diff.result
-        if found is None or found.b_place is None:
-            raise InputError("there is no difference to go to")
-        self.workspace.document.move(found.b_place.position)
-        self.tokui.desk.focus_pane(self.tokui.desk.editor)
+        def go(found: diff.Diff) -> None:
+            if found.b_place is None:
+                raise InputError("there is no difference to go to")
+            self.workspace.document.move(found.b_place.position)
+            self.tokui.desk.focus_pane(self.tokui.desk.editor)
+
+        self.with_answer(go)
 
     def action_diff_file(self) -> None:
         def use(path: Path) -> None:
-            text = read_file(path, self.tokui.files.charset)[0]
+            text = self.tokui.files.read(path)[0]
             self.workspace.snapshot = Snapshot(path.name, lambda: text)
 
         ask_path(self.tokui, "Diff against", use)

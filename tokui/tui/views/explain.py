@@ -5,8 +5,8 @@ from tokui.analysis.explain import Trace, explain
 from tokui.encodings.base import Encoding
 from tokui.render.explain import render_trace
 from tokui.render.layout import Row
-from tokui.tui.latest import Latest, Work
-from tokui.tui.widgets.page import Page
+from tokui.tui.latest import Work
+from tokui.tui.widgets.report import Report
 
 if TYPE_CHECKING:
     from tokui.tui.app import TokuiApp
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 Placed = tuple[int, Trace | None]  # where the traced stretch starts in the text, and the trace
 
 
-class Explain(Page):
+class Explain(Report[Placed]):
     TITLE = "Explain"
     SCOPES = ("explain", "cursor")
     HELP = (
@@ -26,17 +26,19 @@ class Explain(Page):
 
     def __init__(self, tokui: "TokuiApp") -> None:
         super().__init__(tokui)
-        self._traced: Latest[Placed] = self.latest()
         self._step: tuple[Trace, int] | None = None
         self._stepped = False
 
-    def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
+    def ask(self, encoding: Encoding) -> None:
         key = self.workspace.revision, self.workspace.document.cursor, encoding
-        self._traced.want(key, lambda: self._work(encoding))
+        self.latest.want(key, lambda: self._work(encoding))
+
+    def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
+        self.caption()
         trace = self._trace
-        if trace is None or self._traced.error:
+        if trace is None or self.latest.error:
             hint = "Put the cursor on a word to see how it became its tokens."
-            return self.trouble(self._traced.error, width) or self.message(hint, width)
+            return self.trouble(self.latest.error, width) or self.message(hint, width)
         step = self._step[1] if self._step and self._step[0] is trace else None
         palette = self.workspace.palette
         lines = self.drawn(
@@ -54,16 +56,16 @@ class Explain(Page):
         self._walk(-1)
 
     def action_explain_next(self) -> None:
-        if self._traced.result and (trace := self._trace):
-            self.workspace.document.move(self._traced.result[0] + trace.end)
+        if self.latest.result and (trace := self._trace):
+            self.workspace.document.move(self.latest.result[0] + trace.end)
 
     def action_explain_previous(self) -> None:
-        if self._traced.result and (trace := self._trace):
-            self.workspace.document.move(self._traced.result[0] + trace.start - 1)
+        if self.latest.result and (trace := self._trace):
+            self.workspace.document.move(self.latest.result[0] + trace.start - 1)
 
     @property
     def _trace(self) -> Trace | None:
-        return self._traced.result[1] if self._traced.result else None
+        return self.latest.result[1] if self.latest.result else None
 
     def _walk(self, by: int) -> None:
         """From the finished tree, forward starts again at the bytes and back undoes a step."""

@@ -24,8 +24,7 @@ from tokui.render.layout import Row
 from tokui.render.tables import bar
 from tokui.text.standins import visible
 from tokui.tui.commands.paths import ask_path, ask_to_write
-from tokui.tui.commands.pricing import parse_count
-from tokui.tui.dialogs import Prompt
+from tokui.tui.dialogs import Prompt, parse_count
 from tokui.tui.widgets.page import Page
 from tokui.tui.widgets.rows import rows
 
@@ -49,7 +48,7 @@ class Lab(Page):
     def __init__(self, tokui: "TokuiApp") -> None:
         super().__init__(tokui)
         self._algorithm, self._vocabulary_size, self._sentence = "bpe", 500, SENTENCE
-        self._files: list[Path] = []
+        self._files: dict[str, str] = {}  # each text by its name
         self._cancel: Event | None = None  # of the work in progress
         self._stage: tuple[str, float | None] = "", None
         self._error: TokuiError | None = None
@@ -60,6 +59,7 @@ class Lab(Page):
         self._step = 0
 
     def paint(self, width: int, height: int) -> Sequence[Row]:
+        self.caption()
         head = [*rows(self._head(), width), *self.trouble(self._error, width), ()]
         if (trained := self._trained) is None:
             return [*head, *(() if self._cancel else self.message(self.HELP, width))]
@@ -72,7 +72,7 @@ class Lab(Page):
         )
 
     def action_lab_train(self) -> None:
-        text, files = self.workspace.text_later(), list(self._files)
+        text, files = self.workspace.text_later(), list(self._files.values())
         algorithm, size = self._algorithm, self._vocabulary_size
 
         def work(progress: lab.Progress, cancel: Event) -> Callable[[], None]:
@@ -116,7 +116,12 @@ class Lab(Page):
         self.tokui.ask(Prompt("Vocabulary size", about, str(self._vocabulary_size)), use)
 
     def action_lab_file(self) -> None:
-        ask_path(self.tokui, "Add a file to train on", self._files.append)
+        def add(path: Path) -> None:
+            self._files[path.name if path.name not in self._files else str(path)] = (
+                self.tokui.files.read(path)[0]
+            )
+
+        ask_path(self.tokui, "Add a file to train on", add)
 
     def action_lab_editor(self) -> None:
         self._files.clear()
@@ -145,7 +150,7 @@ class Lab(Page):
         data = self._require_trained().data
 
         def use(path: Path) -> None:
-            name = str(path) if path.suffix == ".json" else str(path.resolve())
+            name = str(path)
             self.workspace.roster.forget(name)
             self.tokui.choosing.switch(name)
             self.tokui.say(f"Saved {path}, and switched to it.")
@@ -198,7 +203,7 @@ class Lab(Page):
 
     def _head(self) -> Iterator[Text]:
         palette, key = self.workspace.palette, self.tokui.keymap.label
-        source = ", ".join(path.name for path in self._files) or "the editor's text"
+        source = ", ".join(self._files) or "the editor's text"
         choices = (
             lab.ALGORITHMS[self._algorithm],
             f"{self._vocabulary_size:,} entries",

@@ -11,17 +11,18 @@ from tokui.render import savings as render
 from tokui.render.cost import money
 from tokui.render.layout import Row
 from tokui.render.tables import counted
-from tokui.tui.latest import Latest, Work
-from tokui.tui.widgets.page import Page
+from tokui.tui.latest import Work
+from tokui.tui.widgets.report import Report
 from tokui.tui.widgets.rows import row
 
 if TYPE_CHECKING:
-    from tokui.tui.app import TokuiApp
+    pass
 
 Found = tuple[savings.Savings, list[Finding]]  # with the findings that weigh most first
+Which = Callable[[savings.Savings, Finding], list[Finding]]  # to fix, given the chosen one
 
 
-class Savings(Page):
+class Savings(Report[Found]):
     TITLE = "Savings"
     SCOPES = ("savings", "cursor")
     HELP = (
@@ -31,21 +32,19 @@ class Savings(Page):
         "could change the meaning. A finding that “costs” is dear, but has no safe fix."
     )
 
-    def __init__(self, tokui: "TokuiApp") -> None:
-        super().__init__(tokui)
-        self._found: Latest[Found] = self.latest()
+    def ask(self, encoding: Encoding) -> None:
+        self.latest.want(
+            (self.workspace.revision, encoding), lambda: self._work(encoding), self.pause
+        )
 
     def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
         palette = self.workspace.palette
+        self.caption(footnote=self.staleness)
         if not len(self.workspace.document.buffer):
             return self.message("Type or open a text to see what could be cut from it.", width)
-        self._found.want(
-            (self.workspace.revision, encoding), lambda: self._work(encoding), self.pause
-        )
-        self.caption(footnote=self.staleness)
-        if self._found.result is None or self._found.error:
-            return self.trouble(self._found.error, width) or self.message("Working…", width)
-        found, findings = self._found.result
+        if self.latest.result is None or self.latest.error:
+            return self.trouble(self.latest.error, width) or self.message("Working…", width)
+        found, findings = self.latest.result
         dollars = self._dollars(found)
         head = self.drawn(
             "head",
@@ -73,8 +72,12 @@ class Savings(Page):
         return [*self.listed(head, count, line, width, height - len(preview), count), *preview]
 
     def chose(self) -> None:
-        if self._found.result and not self._found.pending and (findings := self._found.result[1]):
-            self.workspace.document.select(findings[self.chosen].end, findings[self.chosen].start)
+        def select(answer: Found) -> None:
+            for finding in answer[1][self.chosen : self.chosen + 1]:
+                self.workspace.document.select(finding.end, finding.start)
+
+        if not (self.latest.pending or self.latest.error):
+            self.with_answer(select)
 
     def action_savings_fix(self) -> None:
         self._fix(lambda found, chosen: [chosen])
@@ -89,11 +92,12 @@ class Savings(Page):
         self.chose()
         self.tokui.desk.focus_pane(self.tokui.desk.editor)
 
-    def _fix(self, which: Callable[[savings.Savings, Finding], list[Finding]]) -> None:
-        if self._found.result is None or self._found.pending or self._found.error:
-            raise self._found.error or InputError("the findings are still being worked out")
-        found, findings = self._found.result
-        fixes = [f for f in which(found, findings[self.chosen]) if f.fixable] if findings else []
+    def _fix(self, which: Which) -> None:
+        self.with_answer(lambda answer: self._apply(*answer, which))
+
+    def _apply(self, found: savings.Savings, findings: list[Finding], which: Which) -> None:
+        chosen = findings[min(self.chosen, len(findings) - 1)] if findings else None
+        fixes = [finding for finding in which(found, chosen) if finding.fixable] if chosen else []
         if not fixes:
             raise InputError("there is no safe fix to apply")
         revision = self.workspace.revision

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Sequence
+from functools import partial
 from threading import Event
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,9 +17,8 @@ from tokui.render.bias import render_bias
 from tokui.render.layout import Row
 from tokui.render.pasted_ids import render_pasted_ids
 from tokui.render.vocabulary import entry_header, entry_row, summary
-from tokui.tui.latest import Latest
 from tokui.tui.widgets.field import Field
-from tokui.tui.widgets.page import Page
+from tokui.tui.widgets.report import Report
 from tokui.tui.widgets.rows import row
 
 if TYPE_CHECKING:
@@ -35,7 +35,10 @@ class Matches(NamedTuple):
     ids: Sequence[int]
 
 
-class Vocabulary(Page):
+Answer = Matches | PastedIds | Bias
+
+
+class Vocabulary(Report[Answer]):
     TITLE = "Vocabulary"
     SCOPES = ("vocabulary", "cursor")
     HELP = (
@@ -47,9 +50,8 @@ class Vocabulary(Page):
     def __init__(self, tokui: "TokuiApp") -> None:
         super().__init__(tokui)
         self._field = Field(placeholder="Search, paste ids, or bias: some words")
-        self._table: Latest[vocabulary.Vocabulary] = self.latest()
-        self._answer: Latest[Matches | PastedIds | Bias] = self.latest()
         self._query = ""
+        self._table: vocabulary.Vocabulary | None = None  # written only by the one worker
 
     def compose(self) -> ComposeResult:
         yield self._field
@@ -60,25 +62,20 @@ class Vocabulary(Page):
     def on_input_changed(self) -> None:
         self.workspace.changed()
 
-    def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
-        palette, query = self.workspace.palette, self._field.value
-        self._table.want(
-            (encoding.name, encoding.info),
-            lambda: lambda cancel: vocabulary.build_vocabulary(encoding),
-        )
-        if (table := self._table.result) is None or self._table.pending or self._table.error:
-            waiting = self.message(f"Reading {encoding.name}…", width)
-            return [
-                (),
-                *(waiting if self._table.pending else self.trouble(self._table.error, width)),
-            ]
+    def ask(self, encoding: Encoding) -> None:
+        query = self._field.value
         if query != self._query:
             self._query, self.top, self.chosen = query, 0, 0
-        self._answer.want((table, query), lambda: lambda cancel: _answer(table, query, cancel))
-        answer, head = self._answer.result, [(), *self.trouble(self._answer.error, width)]
+        self.latest.want((encoding, query), lambda: partial(self._answer, encoding, query))
+
+    def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
+        palette, query = self.workspace.palette, self._field.value
+        if self.latest.pending and not (self._table and self._table.encoding is encoding):
+            return [(), *self.message(f"Reading {encoding.name}…", width)]
+        answer, head = self.latest.result, [(), *self.trouble(self.latest.error, width)]
         if not query:
             head += self.drawn("syntax", None, width, lambda: [Text(SYNTAX, palette.muted)])
-        if answer is None or self._answer.error:
+        if answer is None or self.latest.error:
             return head
         if isinstance(answer, Matches):
             self.caption(summary(answer.table, len(answer.ids)))
@@ -103,41 +100,44 @@ class Vocabulary(Page):
         return self.scrolled(head, lines, width, height)
 
     def action_vocabulary_insert(self) -> None:
-        answer = self._current()
+        self.with_answer(self._insert)
+
+    def action_vocabulary_copy(self) -> None:
+        self.with_answer(self._copy)
+
+    def action_vocabulary_bias(self) -> None:
+        if not _BIAS.fullmatch(query := self._field.value):
+            self._field.fill(f"bias: {'' if _IDS.match(query) else query}")
+
+    def _insert(self, answer: Answer) -> None:
         if isinstance(answer, Matches):
-            text = answer.table.entry(answer.ids[self.chosen]).text
+            text = answer.table.entry(self._chosen_id(answer)).text
             if text is None:
                 raise InputError("this entry is only part of a character, so it cannot be typed")
         else:
             text = answer.json if isinstance(answer, Bias) else answer.text
         self.workspace.document.insert(text)
 
-    def action_vocabulary_copy(self) -> None:
-        answer, copy = self._current(), self.tokui.copying.copy_text
+    def _copy(self, answer: Answer) -> None:
+        copy = self.tokui.copying.copy_text
         if isinstance(answer, Matches):
-            copy(f"id {answer.ids[self.chosen]}", str(answer.ids[self.chosen]))
+            copy(f"id {self._chosen_id(answer)}", str(self._chosen_id(answer)))
         elif isinstance(answer, Bias):
             copy("the logit_bias", answer.json)
         else:
             copy("the text of the ids", answer.text)
 
-    def action_vocabulary_bias(self) -> None:
-        if not _BIAS.fullmatch(query := self._field.value):
-            self._field.fill(f"bias: {'' if _IDS.match(query) else query}")
+    def _chosen_id(self, matches: Matches) -> int:
+        if not matches.ids:
+            raise InputError("no entry matches")
+        return matches.ids[min(self.chosen, len(matches.ids) - 1)]
 
-    def _current(self) -> Matches | PastedIds | Bias:
-        answer = self._answer.result
-        if answer is None or self._answer.pending or self._query != self._field.value:
-            raise InputError("the search is still running")
-        if self._answer.error or (isinstance(answer, Matches) and not answer.ids):
-            raise self._answer.error or InputError("no entry matches")
-        return answer
-
-
-def _answer(table: vocabulary.Vocabulary, query: str, cancel: Event) -> Matches | PastedIds | Bias:
-    if bias := _BIAS.fullmatch(query):
-        words = filter(None, map(str.strip, bias[2].split("," if "," in bias[2] else None)))
-        return build_bias(table, list(words), float(bias[1] or LOWEST))
-    if _IDS.match(query):
-        return read_pasted_ids(table.encoding, query.strip().removeprefix("ids:"))
-    return Matches(table, vocabulary.search(table, query, cancel))
+    def _answer(self, encoding: Encoding, query: str, cancel: Event) -> Answer:
+        if self._table is None or self._table.encoding is not encoding:
+            self._table = vocabulary.build_vocabulary(encoding)
+        if bias := _BIAS.fullmatch(query):
+            words = filter(None, map(str.strip, bias[2].split("," if "," in bias[2] else None)))
+            return build_bias(self._table, list(words), float(bias[1] or LOWEST))
+        if _IDS.match(query):
+            return read_pasted_ids(encoding, query.strip().removeprefix("ids:"))
+        return Matches(self._table, vocabulary.search(self._table, query, cancel))

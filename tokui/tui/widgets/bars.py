@@ -108,9 +108,11 @@ class Banner(Rows):
         runs = visible(self.workspace.banner).split("`")  # commands and keys stand in backquotes
         text = Text.assemble(*zip(runs, cycle([palette.text, palette.accent])))
         way_out = "back to your text" if self.workspace.parked else "close"
-        text.append(f"  {self.tokui.keymap.label('back')}", palette.accent).append(f" {way_out}")
-        edge = row(Text("▎", palette.accent))
-        return [(*edge, *line) for line in rows([text], width - 2)]
+        hint = Text.assemble((self.tokui.keymap.label("back"), palette.accent), f" {way_out}")
+        together = rows([Text("  ").join([text, hint])], width - 2)
+        lines = rows([text], width - 2)
+        lines = together if len(together) == len(lines) else [*lines, row(hint)]
+        return [(*row(Text("▎", palette.accent)), *line) for line in lines]
 
     _painted: object = None
 

@@ -54,8 +54,9 @@ class Counts(Pane):
     def paint(self, width: int, height: int) -> Sequence[Row]:
         workspace, palette = self.workspace, self.workspace.palette
         buffer, selection = workspace.document.buffer, workspace.document.selection
-        self.caption("selection" if selection else "")
         entries = self._entries(height)
+        hidden = len(workspace.roster.entries) - len(entries)
+        self.caption("selection" if selection else "", f"{hidden} more" if hidden else "")
         tallies = {entry: workspace.tally(entry.index) for entry in entries if entry.index}
         known = {
             entry: compare.Entry(entry.index.encoding, tally)
@@ -89,10 +90,10 @@ class Counts(Pane):
         return [row(line) for line in (*lines, *gap, *facts)]
 
     def _entries(self, height: int) -> list[Entry]:
-        """As many as fit above the figures, and always the active one."""
+        """As many as fit above the figures. Those that are not available go first."""
         entries, active = self.workspace.roster.entries, self.workspace.roster.active
-        stop = max(height - 2, 1, entries.index(active) + 1 if active in entries else 0)
-        return entries[stop - max(height - 2, 1) : stop]
+        by_worth = sorted(entries, key=lambda entry: (entry is not active, bool(entry.error)))
+        return [entry for entry in entries if entry in by_worth[: max(height - 2, 1)]]
 
     def _total(self, result: compare.Row, most: int, digits: int, room: int, active: bool) -> Text:
         palette = self.workspace.palette

@@ -33,6 +33,9 @@ class Field(Input):
         lines = harmless(text.replace("\r\n", "\n").replace("\r", "\n")).strip("\n").split("\n")
         self.replace(" ".join(lines), *self.selection)
 
+    def action_paste(self) -> None:
+        self.write(self.app.clipboard)
+
     def fill(self, value: str) -> None:
         self.value = harmless(value)
         self.cursor_position = len(self.value)

@@ -1,20 +1,24 @@
 """The find bar."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from rich.segment import Segment
+
+from tokui.render.layout import Row
 from tokui.text.motion import find
 from tokui.tui.widgets.field import Field
+from tokui.tui.widgets.rows import Rows
 
 if TYPE_CHECKING:
     from tokui.tui.app import TokuiApp
 
 
 class FindBar(Field):
-    DEFAULT_CSS = "FindBar.missing { color: $error; text-style: italic; }"
-
     def __init__(self, tokui: "TokuiApp") -> None:
-        super().__init__(placeholder="Find (a capital letter makes case matter)")
+        super().__init__(placeholder="A capital letter makes case matter")
         self.tokui = tokui
+        self.missing = False
         self._moved_on = False  # from what was last sought
 
     def begin(self) -> None:
@@ -22,7 +26,7 @@ class FindBar(Field):
         start, end = document.selection or (0, 0)
         if 0 < end - start < 200 and (selected := document.buffer.slice(start, end)).isprintable():
             self.fill(selected)
-        self._moved_on = False
+        self._moved_on = self.missing = False
         self.select_all()
 
     def replace(self, text: str, start: int, end: int) -> None:
@@ -52,8 +56,19 @@ class FindBar(Field):
         workspace, document = self.tokui.workspace, self.tokui.workspace.document
         start = min(document.anchor, document.cursor)
         found = find(document.buffer, self.value, start + skip, back=back) if self.value else start
-        self.set_class(found is None, "missing")
+        self.missing = found is None
         if found is not None:
             document.select(found, found + len(self.value))
         workspace.looking_at = None
         workspace.changed()
+
+
+class FindLabel(Rows):
+    ON_SURFACE = True
+    WIDTH = 10
+
+    def paint(self, width: int, height: int) -> Sequence[Row]:
+        palette, missing = self.workspace.palette, self.tokui.desk.find_bar.missing
+        return [
+            (Segment(" No match", palette.error) if missing else Segment(" Find", palette.heading),)
+        ]

@@ -1,24 +1,21 @@
 """The base of the views: a pane of rows that scroll, of which the first may be chosen."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
 
-from tokui.encodings.base import Encoding
 from tokui.errors import TokuiError
 from tokui.render.layout import Row
 from tokui.text.standins import visible
-from tokui.tui.latest import Latest
 from tokui.tui.widgets.rows import Pane, rows, scrollbar
 
 if TYPE_CHECKING:
     from tokui.tui.app import TokuiApp
 
-_SHORT_TEXT = 20_000  # characters: analysed so soon that saying so would only flicker
 _FAR = 1 << 30
 
 
@@ -26,35 +23,17 @@ class Page(Pane):
     def __init__(self, tokui: "TokuiApp") -> None:
         super().__init__(tokui)
         self.top = self.chosen = 0
-        self.questions: list[Latest[Any]] = []
         self._choices = self._height = self._list_y = 0
         self._drawn: dict[str, tuple[object, list[Row]]] = {}
-
-    def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
-        raise NotImplementedError
 
     def chose(self) -> None:
         """The user moved to another row."""
 
-    def paint(self, width: int, height: int) -> Sequence[Row]:
-        entry = self.workspace.roster.active
-        if entry.index is None:
-            return self.message(entry.error or f"Loading {entry.name}…", width)
-        return self.content(entry.index.encoding, width, height)
-
-    def latest(self) -> Latest[Any]:
-        self.questions.append(Latest(self.tokui))
-        return self.questions[-1]
-
-    @property
-    def pause(self) -> float:
-        """How long typing must rest before the whole text is analysed again."""
-        return 0.05 if len(self.workspace.document.buffer) < _SHORT_TEXT else 0.4
-
-    @property
-    def staleness(self) -> str:
-        slow = len(self.workspace.document.buffer) >= _SHORT_TEXT
-        return "updating…" if slow and any(q.pending for q in self.questions) else ""
+    def caption(self, detail: str = "", footnote: str = "") -> None:
+        """A view that has keys of its own says how to get to them."""
+        idle = self.is_attached and not self.focused_now and len(self.SCOPES) > 1
+        way_in = f"{self.tokui.keymap.label('next_pane')} for its keys" if idle else ""
+        super().caption(detail, footnote or way_in)
 
     def drawn(
         self, name: str, key: object, width: int, draw: Callable[[], Iterable[RenderableType]]
@@ -98,9 +77,12 @@ class Page(Pane):
         for y, number in enumerate(range(self.top, stop)):
             segments = list(line(number))
             if number < choices:
-                chosen = number == self.chosen and self.focused_now
-                segments.insert(0, Segment("▸ " if chosen else "  ", palette.heading))
-                if chosen:
+                chosen, style = (
+                    number == self.chosen,
+                    palette.heading if self.focused_now else palette.muted,
+                )
+                segments.insert(0, Segment("▸ " if chosen else "  ", style))
+                if chosen and self.focused_now:
                     segments = list(Segment.apply_style(segments, palette.strong))
             fitted = Segment.adjust_line_length(segments, width - 1)
             painted.append((*fitted, Segment("▐" if y in thumb else " ", palette.rule)))

@@ -40,6 +40,8 @@ class Status(Rows):
         by_model = encoding and encoding.model == entry.name.lower() != name.lower()
         yield 0, Text(visible(f"{entry.name} ({name})" if by_model else name))
         if total is not None and encoding is not None:
+            if self.tokui.desk.view == "chat":  # whose own total is of the request
+                yield 1, Text("as raw text", palette.muted)
             yield from self._remote()
             if total.lossy:
                 yield 2, Text("loses text", palette.warning)
