@@ -22,9 +22,8 @@ _loaded = {}
 
 def _load_once(name, settings, progress=None):
     """Stored vocabularies are loaded once for all tests."""
-    if "/tmp" in name or not (settings.data_dir / "vocab").resolve().is_relative_to(
-        vocabularies.HOME
-    ):
+    shared = (settings.data_dir / "vocab").resolve().is_relative_to(vocabularies.HOME.resolve())
+    if name.endswith(".json") or not shared:
         return load_encoding(name, settings, progress)
     if name not in _loaded:
         _loaded[name] = load_encoding(name, settings, progress)

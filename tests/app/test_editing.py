@@ -150,7 +150,7 @@ async def test_switches_and_the_hint():
 async def test_the_editor_marks_where_the_budget_runs_out():
     async with session("one two three four", plan=Plan(budget=2)) as app:
         assert app.styled("editor", "reverse") == "o "  # the cursor, and the space before "three"
-        assert "2 over 2" in app.pane("status")
+        assert "2 over the limit of 2" in app.pane("status")
         await app.do("go_to_limit")
         assert app.document.cursor == 7
 

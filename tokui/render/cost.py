@@ -37,11 +37,11 @@ def share(tokens: int, limit: int, exact: bool = True) -> str:
 
 
 def gauge(tokens: int, limit: int, palette: Palette, width: int = 8, exact: bool = True) -> Text:
-    """`━━━───── 38% of 128k`, or `━━━━━━━━ 1,204 over 128k`."""
+    """`━━━───── 38% of 128k`, or `━━━━━━━━ 1,204 over the limit of 128k`."""
     over = tokens > limit
     style = palette.good if tokens < limit * _NEARLY_FULL else palette.warning
     filled = width if tokens >= limit else min(math.ceil(width * tokens / limit), width - 1)
-    words = f"{share(tokens, limit, exact)} {'' if over else 'of '}{_short(limit)}"
+    words = f"{share(tokens, limit, exact)} {'the limit ' * over}of {_short(limit)}"
     return Text.assemble(
         ("━" * filled, palette.error if over else style),
         ("─" * (width - filled), palette.rule),

@@ -60,7 +60,7 @@ class Document:
             return
         removed = self.buffer.byte_offset(end) - self.buffer.byte_offset(start)
         if size(text) > removed and self.buffer.size - removed + size(text) > MAX_BYTES:
-            raise too_large("the text would be")
+            raise too_large("the text after this edit")
         selection = self.anchor, self.cursor
         self._history.record(self._apply(start, end, text), selection, gesture)
 

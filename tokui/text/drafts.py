@@ -8,6 +8,7 @@ draft holds a lock beside it, which the system frees however that copy ends.
 import contextlib
 import json
 import os
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
@@ -71,6 +72,7 @@ class Draft:
             self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
             self.claim()
             write_atomically(self.path, map(utf8, chain([line], pieces)), private=True)
+            os.utime(self.path, ns=(time.time_ns(),) * 2)  # the system's own stamps can tie
         except OSError as error:
             raise InputError(
                 f"no draft could be kept in {self.path.parent}: {reason(error)}"

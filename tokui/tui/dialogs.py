@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple
 
 from rich.console import RenderableType
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
@@ -109,6 +110,12 @@ class Question(Dialog):
         self.action_accept()
 
 
+class _ChangingList(OptionList, can_focus=False):
+    def on_click(self, event: events.Click) -> None:
+        if event.style.meta.get("option", 0) >= self.option_count:  # typing has since removed it
+            event.prevent_default()
+
+
 class Picker(Dialog):
     """A list that `choices` makes anew for what is typed. `on_tab` may return a new text."""
 
@@ -131,8 +138,7 @@ class Picker(Dialog):
         on_tab: Callable[[str], str | None] = lambda value: None,
         on_highlight: Callable[[str], None] = lambda value: None,
     ) -> None:
-        self.field, self._list = Field(value, placeholder), OptionList()
-        self._list.can_focus = False
+        self.field, self._list = Field(value, placeholder), _ChangingList()
         self._source, self._on_tab, self._on_highlight = choices, on_tab, on_highlight
         self._choices: Sequence[Choice] = ()
         self._listed: str | None = None

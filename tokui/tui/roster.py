@@ -23,6 +23,7 @@ class Entry:
     name: str  # as the user gave it
     index: LiveIndex | None = None
     price: Price | None = None
+    price_wanted: bool = False
     loading: bool = False
     download: tuple[str, float | None] | None = None  # what, and the share that has come
     error: str | None = None
@@ -66,10 +67,21 @@ class Roster:
             self._load(self.active)
 
     def load_pinned(self) -> None:
-        skipped = AUTO if self.active.name == "auto" else ()  # `auto` is trying those itself
         for entry in self.entries:
-            if not (entry.index or entry.error or entry.name in skipped):
+            fetching = self.active.name == "auto" and entry.name in AUTO  # `auto` is at it already
+            if not (entry.index or entry.error or (fetching and not self._is_local(entry.name))):
                 self._load(entry)
+
+    def want_price(self, entry: Entry) -> None:
+        """Only for an encoding that is looked at: importing the prices takes half a second."""
+
+        def priced(price: Price | None) -> None:
+            entry.price = price
+            self._changed()
+
+        if entry.index and (model := entry.index.encoding.model) and not entry.price_wanted:
+            entry.price_wanted = True
+            self._background.run(partial(price_of, model, self._settings), priced)
 
     def look_again(self) -> None:
         """Load what has come onto this machine since it was found absent."""
@@ -179,16 +191,10 @@ class Roster:
                 self._announce(encoding.fallback)
         if self._entries.get(entry.name) is entry:
             self._index(entry, encoding)
-        if encoding.model:
-            work = partial(price_of, encoding.model, self._settings)
-            self._background.run(work, partial(self._priced, entry))
         self._news()
 
-    def _priced(self, entry: Entry, price: Price | None) -> None:
-        entry.price = price
-        self._changed()
-
     def _news(self) -> None:
+        self.want_price(self.active)
         self._work()
         self._changed()
 

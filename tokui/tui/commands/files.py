@@ -96,13 +96,8 @@ class Files(Commands):
                 origin if path == origin.path else replace(origin, path=path, stamp=None), then
             )
 
-        ask_path(
-            self.tokui,
-            "Save as",
-            save,
-            os.path.relpath(origin.path) if origin.path and origin.path.parent.exists() else "",
-            new=True,
-        )
+        name = os.path.relpath(origin.path) if origin.path and origin.path.parent.exists() else ""
+        ask_path(self.tokui, "Save as", save, name, new=True)
 
     def action_save_as_utf8(self) -> None:
         origin = replace(self.workspace.document.origin, charset="utf-8", bom=False)

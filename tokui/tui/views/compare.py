@@ -46,6 +46,7 @@ class Compare(Page):
         workspace, buffer = self.workspace, self.workspace.document.buffer
         entries, absent = [], []
         for entry in workspace.roster.entries:
+            workspace.roster.want_price(entry)
             if entry.index and (tally := workspace.tally(entry.index)):
                 entries.append(Entry(entry.index.encoding, tally, entry.price))
             else:
