@@ -27,7 +27,7 @@ def rows() -> list[tuple[str, str, str, bool]]:
         compared = _seconds(_compare, text, edited)
         ratio = compared / _seconds(_encode, text, edited)
         work = f"diff, 1 MB {kind}, {_EDITS} edits"
-        results.append((work, f"{compared:.2f} s, {ratio:.1f}× encoding both", "3×", ratio <= 3))
+        results.append((work, f"{compared:.2f} s, {ratio:.1f}× encoding both", "≤ 3×", ratio <= 3))
     pairs = {
         "unrelated": lambda size: (_prose(1, size), _prose(2, size)),
         "repetitive": lambda size: ("so it is " * (size // 9), "it so so is " * (size // 12)),
@@ -35,7 +35,7 @@ def rows() -> list[tuple[str, str, str, bool]]:
     for kind, pair in pairs.items():
         quarter, whole = (_seconds(_compare, *pair(size)) for size in (_SIZE // 4, _SIZE))
         measured = f"{whole:.2f} s, {whole / quarter:.1f}× a quarter of it"
-        target = "8× (quadratic is 16×)"
+        target = "≤ 8× (quadratic is 16×)"
         results.append((f"diff, 1 MB, {kind}", measured, target, whole <= 8 * quarter))
     return results
 
@@ -86,8 +86,3 @@ def _edited(text: str) -> str:
         at = text.index(" ", at)
         text = f"{text[:at]}  {text[at:]}"
     return text
-
-
-if __name__ == "__main__":
-    for work, measured, target, met in rows():
-        print(f"{work:36}{measured:34}{target:24}{'met' if met else 'MISSED'}")

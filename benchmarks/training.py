@@ -31,10 +31,10 @@ def rows() -> list[tuple[str, str, str, bool]]:
             stalls.append(stall)
         mine, theirs = statistics.median(ours), statistics.median(bare)
         measured = f"{mine / theirs:.2f}× ({mine:.2f} s against {theirs:.2f} s)"
-        found.append((f"train {name} on 5 MB", measured, f"{_RATIO}×", mine <= _RATIO * theirs))
+        found.append((f"train {name} on 5 MB", measured, f"≤ {_RATIO}×", mine <= _RATIO * theirs))
     worst = max(stalls)
     work = "longest stall of another thread while training"
-    return [*found, (work, f"{worst * 1000:.0f} ms", f"{_STALL * 1000:.0f} ms", worst <= _STALL)]
+    return [*found, (work, f"{worst * 1000:.0f} ms", f"≤ {_STALL * 1000:.0f} ms", worst <= _STALL)]
 
 
 def _corpus() -> str:
@@ -69,8 +69,3 @@ def _timed(work: Callable[[], object]) -> tuple[float, float]:
             stall, last = max(stall, now - last), now
         future.result()
     return last - start, stall
-
-
-if __name__ == "__main__":
-    for work, measured, target, met in rows():
-        print(f"{work}: {measured}; target {target}, {'met' if met else 'missed'}")

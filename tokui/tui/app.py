@@ -74,10 +74,8 @@ class TokuiApp(App[None], inherit_bindings=False):
             self._ask_to_draw,
         )
         self.workspace.plan = launch.plan
-        self.workspace.roster.special, self.workspace.roster.bos_eos = (
-            launch.special,
-            launch.bos_eos,
-        )
+        self.workspace.roster.special = launch.special
+        self.workspace.roster.bos_eos = launch.bos_eos
         self.files, self.choosing = Files(self, launch.charset), Choosing(self)
         self.copying, self.recovery = Copying(self), Recovery(self)
         self.pricing = Pricing(self)

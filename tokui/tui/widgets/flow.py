@@ -86,7 +86,7 @@ class Flow(Pane):
         here = self.cursor_place()
         there = self.away(here, count)
         if scroll:
-            self._top = self.away(self._resolved_top(), count)
+            self._top = self.away(self._resolved(self._top), count)
         if there == here:  # the first or the last row: go to its end
             column = 0 if count < 0 else self.content_size.width
         further = self.walk(there, 1 if count > 0 else -1)
@@ -103,10 +103,8 @@ class Flow(Pane):
         at_end = self.away(self.places[-1], 1) == self.places[-1]
         first, last = (self._position(self.places[n]) / (len(buffer) or 1) for n in (0, -1))
         thumb = scrollbar(first, 1 if at_end else last, height)
-        line, cursor_line = (
-            buffer.line_of(self.places[0].home),
-            buffer.line_of(workspace.document.cursor),
-        )
+        line = buffer.line_of(self.places[0].home)
+        cursor_line = buffer.line_of(workspace.document.cursor)
         painted: list[Row] = []
         track = Segment(" ", palette.blank), Segment("▐", palette.rule)
         no_number = (Segment(" " * gutter, palette.blank),) * bool(gutter)
@@ -138,31 +136,18 @@ class Flow(Pane):
     def on_mouse_move(self, event: events.MouseMove) -> None:
         if self._dragging:
             self._drag(event, True)
-            return
-        at = event.get_content_offset(self)
-        spot = None
-        if at and at.y < len(self.places):
-            home, layout = self.layout_at(
-                min(self.places[at.y].home, len(self.workspace.document.buffer))
-            )
-            unit = layout.hit(
-                min(self.places[at.y].row, layout.height - 1), at.x - self.gutter_width
-            )
-            if (
-                unit is not None
-                and at.x - self.gutter_width < layout.column_of(unit) + layout.widths[unit]
-            ):
-                spot = self.spot_of(home, unit)
-        self._hover(spot)
+        else:
+            at = event.get_content_offset(self)
+            self._hover(self._spot_in_cell(*at) if at else None)
 
     def on_leave(self) -> None:
         self._hover(None)
 
     def on_mouse_scroll_down(self) -> None:
-        self._scroll(self.away(self._resolved_top(), _WHEEL))
+        self._scroll(self.away(self._resolved(self._top), _WHEEL))
 
     def on_mouse_scroll_up(self) -> None:
-        self._scroll(self.away(self._resolved_top(), -_WHEEL))
+        self._scroll(self.away(self._resolved(self._top), -_WHEEL))
 
     def _drag(self, event: events.MouseEvent, select: bool) -> None:
         x, y = event.get_content_offset_capture(self)
@@ -170,10 +155,20 @@ class Flow(Pane):
             share = min(max(y / max(self.content_size.height - 1, 1), 0), 1)
             self._scroll(self._place_of(int(share * len(self.workspace.document.buffer))))
             return
-        home, number = self.away(self._resolved_top(), y)
+        home, number = self.away(self._resolved(self._top), y)
         self.go(home, self.layout_at(home)[1].hit(number, x - self.gutter_width), select)
         self.workspace.looking_at = None
         self.workspace.changed()
+
+    def _spot_in_cell(self, x: int, y: int) -> Spot | None:
+        if y >= len(self.places):
+            return None
+        home, number = self._resolved(self.places[y])
+        layout, column = self.layout_at(home)[1], x - self.gutter_width
+        unit = layout.hit(number, column)
+        if unit is None or column >= layout.column_of(unit) + layout.widths[unit]:
+            return None
+        return self.spot_of(home, unit)
 
     def _hover(self, spot: Spot | None) -> None:
         if spot != self.workspace.hover:
@@ -188,7 +183,7 @@ class Flow(Pane):
 
     def _visible(self, height: int) -> list[Place]:
         looking_at = self.workspace.looking_at
-        top = self._resolved_top()
+        top = self._resolved(self._top)
         places = list(islice(self.walk(top, 1), height))
         if looking_at is None:
             cursor = self.cursor_place()
@@ -206,9 +201,10 @@ class Flow(Pane):
         self._top = places[0]
         return places
 
-    def _resolved_top(self) -> Place:
-        home, layout = self.layout_at(min(self._top.home, len(self.workspace.document.buffer)))
-        return Place(home, min(self._top.row, layout.height - 1))
+    def _resolved(self, place: Place) -> Place:
+        """A place from before an edit or a resize, as a row that exists now."""
+        home, layout = self.layout_at(min(place.home, len(self.workspace.document.buffer)))
+        return Place(home, min(place.row, layout.height - 1))
 
     def _place_of(self, position: int) -> Place:
         home, layout = self.layout_at(position)
