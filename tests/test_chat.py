@@ -190,7 +190,7 @@ def test_a_position_chooses_one_line_though_another_is_half_typed():
 @pytest.mark.parametrize(
     ("model", "name"),
     [
-        *(("gpt-4", "gpt-4"), ("openai/gpt-4o", "gpt-4o"), ("ft:gpt-4o:me::1", "ft:gpt-4o:me::1")),
+        *(("gpt-4", "gpt-4"), ("azure/gpt-4o", "gpt-4o"), ("ft:gpt-4o:me::1", "ft:gpt-4o:me::1")),
         *(("claude-opus-4-5", "claude-opus-4-5"), (SMOLLM, SMOLLM), ("Qwen/Qwen3-8B",) * 2),
         *(("someone/unheard-of", None), (str(vocabularies.HOME), None), ("\0", None), ("", None)),
     ],

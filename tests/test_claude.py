@@ -110,3 +110,8 @@ def test_more_than_four_breakpoints_are_flagged(tokui, number):
 def test_the_estimate_counts_each_chinese_character():
     assert encoding(MODEL).count("图书馆明天开门 library") == 7 + 2
     assert encoding("heuristic").count("图书馆明天开门 library") == 2 + 2
+
+
+def test_the_estimate_charges_for_layout(tokui):
+    indented = json.dumps({"a": [1, 2]}, indent=2)
+    assert tokui("lint", "-m", f"anthropic/{MODEL}", "--json", "-t", indented).json["saves"] == 5

@@ -221,3 +221,29 @@ def test_a_requests_model_chooses_the_encoding_as_in_chat(tokui, monkeypatch):
     assert used("mistral") == "o200k_base"  # it is not in the store
     monkeypatch.setenv("TOKUI_ENCODING", "bytes")
     assert used("gpt-4") == "bytes"
+
+
+def compared(tokui, old, new):
+    return tokui("diff", "--json", "-t", json.dumps(old), "-t", json.dumps(new))
+
+
+@pytest.mark.parametrize("model", ["claude-sonnet-4-5", "us.anthropic.claude-sonnet-4-5-v1:0"])
+def test_a_trailing_space_ends_the_prefix_for_claude_too(tokui, model):
+    old = {"model": model, "system": "Be brief.", "messages": [{"role": "user", "content": "Hi"}]}
+    found = compared(tokui, old, old | {"system": "Be brief. "}).json
+    assert (found["encoding"], found["cause_kind"]) == ("claude-sonnet-4-5", "trailing-space")
+    assert found["common_prefix_tokens"] <= 5 < found["a_tokens"]
+
+
+def test_another_image_schema_or_model_is_a_difference(tokui):
+    def request(url):
+        image = {"role": "user", "content": [{"type": "image_url", "image_url": {"url": url}}]}
+        return {"model": "gpt-4o", "messages": [{"role": "system", "content": "a b c"}, image]}
+
+    result = compared(tokui, request("a.png"), request("b.png"))
+    assert (result.code, result.json["cause"]) == (1, "another image")
+    assert result.json["common_prefix_tokens"] == 3
+    schema = {"response_format": {"type": "json_schema"}}
+    assert compared(tokui, request(""), request("") | schema).code == 1
+    found = compared(tokui, request(""), request("") | {"model": "gpt-4"}).json
+    assert (found["common_prefix_tokens"], found["a_cost"]) == (0, None)

@@ -165,3 +165,11 @@ async def test_a_fix_from_the_palette_is_of_the_present_text():
         await app.paste("new ")
         await app.type("\x10apply all safe\r")
         assert app.text == "new"
+
+
+async def test_chat_takes_the_requests_model_until_the_user_chooses():
+    async with session(request(2).replace("gpt-4o", "claude-haiku-4-5")) as app:
+        await app.press("f4")
+        assert "estimate · claude-haiku-4-5" in app.pane("chat")
+        await app.press("ctrl+t", "enter")
+        assert "has another tokenizer" in app.pane("chat")

@@ -10,19 +10,19 @@ from tokui.encodings.tokens import Tally, Tokens
 from tokui.text.utf8 import byte_offsets
 
 _RULE = "estimate: 1 per 4 letters or digits of a run, 1 per other non-space character"
-_DENSE = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}"
+_FINER_RULE = ", per Chinese, Japanese or Korean one, and per line end or run of spaces"
+_UNIT = r"\p{L}{1,4}|\d{1,4}|\S"
+_FINER_UNIT = r"[^\P{L}\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]{1,4}|\d{1,4}|\s{2,16}|[^ ]| \Z"
 
 
 class Estimate(Encoding):
-    """With `dense`, each Chinese, Japanese or Korean character costs 1, as in most vocabularies."""
+    """The `finer` rule charges, as real vocabularies do, for CJK characters and for layout."""
 
     exact = False
 
-    def __init__(self, name: str = "heuristic", *, dense: bool = False) -> None:
-        rule = _RULE + ", and per Chinese, Japanese or Korean one" * dense
-        super().__init__(name, Info(rule, "built in"), CutRule(BYTE_LEVEL))
-        letter = rf"[^\P{{L}}{_DENSE}]" if dense else r"\p{L}"
-        self._unit = regex.compile(letter + r"{1,4}|\d{1,4}|\S")
+    def __init__(self, name: str = "heuristic", *, finer: bool = False) -> None:
+        super().__init__(name, Info(_RULE + _FINER_RULE * finer, "built in"), CutRule(BYTE_LEVEL))
+        self._unit = regex.compile(_FINER_UNIT if finer else _UNIT)
 
     def count_part(self, text: str, before: str = "") -> int:
         return len(self._unit.findall(text))

@@ -67,7 +67,7 @@ def _load(name: str, target: Target, settings: Settings, progress: Progress | No
         return Bytes() if target.key == "bytes" else Characters()
     from tokui.encodings.estimate import Estimate
 
-    return Estimate(target.model or target.key, dense=target.family is Family.CLAUDE)
+    return Estimate(target.model or target.key, finer=target.family is Family.CLAUDE)
 
 
 def _from_path(name: str, settings: Settings) -> Encoding:

@@ -59,6 +59,7 @@ def resolve(name: str, settings: Settings) -> Target:
     if known in short_names():
         return Target(Family.HUB, short_names()[known], short_names()[known])
     if not (is_path and ("/" in name or known.endswith(_FILE_SUFFIXES))):
+        known = re.sub(r"^openai/(?!gpt-oss)|^anthropic/", "", known)  # as gateways spell models
         if encoding := _openai_encoding(known):
             return Target(Family.RANKS, encoding, known)
         if re.fullmatch(r"claude(-[\w.-]+)?", known):

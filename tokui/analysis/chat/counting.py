@@ -1,10 +1,11 @@
 """From a request to its report: by the model's template, OpenAI's rules or Claude's estimate."""
 
+import re
 from dataclasses import replace
 
 from tokui.analysis.chat.claude import claude_report
 from tokui.analysis.chat.openai import has_openai_framing, openai_report
-from tokui.analysis.chat.report import Options, Report
+from tokui.analysis.chat.report import Method, Options, Report
 from tokui.analysis.chat.request import Request
 from tokui.analysis.chat.source import read_requests
 from tokui.analysis.chat.template import template_report
@@ -15,6 +16,8 @@ from tokui.encodings.claude import is_claude
 from tokui.encodings.names import Family, Target, is_local, resolve, short_names
 from tokui.errors import InputError
 from tokui.settings import Settings
+
+_CLOUD_CLAUDE = re.compile(r"claude-[\w.-]{1,60}?(?=-v\d+:|@)")  # as Bedrock and Vertex name it
 
 
 def analyse(
@@ -42,6 +45,8 @@ def analyse_request(
         if model != own:
             known = "has another tokenizer" if own else "is not one whose tokenizer tokui knows"
             warnings.append(f"The request's model, {request.model}, {known}.")
+        if own is None and report.method is Method.OPENAI:
+            report = replace(report, exact=False)
     price = price_of(model, settings)
     return replace(
         report,
@@ -57,7 +62,9 @@ def requested_encoding(request: Request, settings: Settings) -> str | None:
 
     A request never makes tokui open a path, or fetch a repository that it has not heard of.
     """
-    model = request.model or ""
+    model = request.model or "claude" * ("anthropic_version" in request.body)
+    if claude := _CLOUD_CLAUDE.search(model):
+        return claude[0]
     # Gateways write openai/gpt-4o, and a fine-tuned model is ft:gpt-4o:owner::id.
     for name in (model, model.rpartition("/")[2], model.removeprefix("ft:").partition(":")[0]):
         target = _target(name, settings)

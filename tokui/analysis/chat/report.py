@@ -145,6 +145,8 @@ def uncounted(request: Request, *, templated: bool = False) -> tuple[str, ...]:
     if templated:
         return tuple(found)
     found += [f"built-in tool {tool.name}" for tool in request.tools if not tool.is_function]
+    if request.body.get("previous_response_id") or request.body.get("conversation"):
+        found.append("the earlier turns, which the provider holds")
     match request.body:
         case (
             {"response_format": {"type": "json_schema"}}

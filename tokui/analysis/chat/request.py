@@ -56,6 +56,7 @@ class Message:
     answers: str | None = None  # the id of the call that this is the result of
     reasoning: str = ""
     uncounted: tuple[str, ...] = ()  # the kinds of block that have no count, such as "image"
+    media: tuple[Json, ...] = ()  # those blocks themselves, for telling whether one changed
     breakpoints: tuple[int, ...] = ()  # for each, how many of `pieces` lie before it
     written: Json | None = None  # as it stands, if that is the shape that templates read
 

@@ -13,6 +13,7 @@ from tokui.analysis.chat.request import (
     Tool,
     compact,
     content_blocks,
+    without_breakpoint,
 )
 from tokui.analysis.json_text import JsonError, item_positions, member_positions
 
@@ -156,7 +157,7 @@ def _content(message: Message, content: Any, node: Node) -> Message:
     if isinstance(content, dict) and "type" not in content:
         content = compact(content)  # a tool's result that was not serialised
     blocks = content if isinstance(content, list) else [] if content is None else [content]
-    texts, calls, thoughts, uncounted, breakpoints = [], [], [], [], []
+    texts, calls, thoughts, uncounted, media, breakpoints = [], [], [], [], [], []
     for block in blocks:
         match block:
             case str(text) | {"text": str(text)} | {"refusal": str(text)}:
@@ -171,6 +172,7 @@ def _content(message: Message, content: Any, node: Node) -> Message:
                 thoughts.append(thought)
             case {"type": str(kind)}:
                 uncounted.append(_MEDIA.get(kind, kind))
+                media.append(without_breakpoint(block))
             case _:
                 raise node.error('content must be a string, or blocks that each have a "type"')
         if isinstance(block, dict) and block.get("cache_control"):
@@ -181,6 +183,7 @@ def _content(message: Message, content: Any, node: Node) -> Message:
         calls=tuple(calls),
         reasoning="\n".join(thoughts),
         uncounted=tuple(uncounted),
+        media=tuple(media),
         breakpoints=tuple(breakpoints),
     )
 

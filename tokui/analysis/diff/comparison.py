@@ -11,7 +11,13 @@ from tokui.analysis.cost import Price, price_of
 from tokui.analysis.diff.causes import cause_of
 from tokui.analysis.diff.changes import Change, token_changes
 from tokui.analysis.diff.points import Cause, Point, parting
-from tokui.analysis.diff.requests import lone_request, other_settings, request_side, trace
+from tokui.analysis.diff.requests import (
+    lone_request,
+    other_media,
+    other_settings,
+    request_side,
+    trace,
+)
 from tokui.analysis.diff.sides import Side
 from tokui.analysis.ids import parse_ids
 from tokui.analysis.places import Place
@@ -149,29 +155,37 @@ def _of_requests(
     old, new = reports
     found = _of_sides(Form.REQUEST, request_side(old, encoding), request_side(new, encoding))
     notes = [*found.notes, *old.warnings, *new.warnings]
-    notes += [f"Not compared: {what}." for what in old.uncounted + new.uncounted]
-    setting = other_settings(old, new)
-    if found.cause:
-        within, a_at, b_at, cause = trace(old, new, a, b)
-        a_place, b_place = Place.of(a, a_at), Place.of(b, b_at)
-        cause = cause or found.cause
-        found = replace(found, cause=cause, a_place=a_place, b_place=b_place, within=within)
+    notes += [f"Not counted: {what}." for what in old.uncounted + new.uncounted]
+    most = min(old.tokens, new.tokens)
+    shared = min(found.shared, most) if found.changes else most
+    first = trace(old, new, a, b) if found.cause else None
+    media, setting = other_media(old, new), other_settings(old, new)
+    if media and (first is None or media[1] < shared):
+        first, shared = media
+    if first:
+        places = Place.of(a, first.a_position), Place.of(b, first.b_position)
+        found = replace(found, a_place=places[0], b_place=places[1], within=first.label)
+        found = replace(found, cause=first.cause or found.cause)
         notes += [f"Also {setting.words}."] if setting else []
     elif a != b and not setting:
         notes.append("The two are spelled differently, in nothing that the model reads.")
-    if old.request.model != new.request.model:
-        notes.append("A cache is never shared between models.")
+    one_model = old.request.model == new.request.model
+    if not one_model:
+        notes.append(
+            f"A cache is never shared between models. Both are counted in {encoding.name}."
+        )
+    elif setting:
+        notes.append("No token shows that setting, and a cache may keep less than the prefix.")
     # The totals are the chat's. Where framing is guessed, what is compared can add up to others.
     adds_up = (len(found.a), len(found.b)) == (old.tokens, new.tokens)
-    most = min(old.tokens, new.tokens)
     return replace(
         found,
         exact=old.exact and new.exact and adds_up,
         a_tokens=old.tokens,
         b_tokens=new.tokens,
-        shared=min(found.shared, most) if found.changes else most,
+        shared=shared if one_model else 0,
         cause=found.cause or setting,
-        price=new.price,
+        price=new.price if one_model else None,
         notes=tuple(dict.fromkeys(notes)),
     )
 

@@ -26,6 +26,7 @@ class Kind(StrEnum):
     SHORTER = "shorter"
     TEXT = "text"
     SPLIT = "split"  # the same text as other tokens
+    MEDIA = "media"  # an image or a file in a request
     SETTINGS = "settings"  # of a request
 
 

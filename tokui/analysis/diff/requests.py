@@ -17,6 +17,7 @@ from tokui.encodings.base import Encoding
 from tokui.errors import InputError
 
 _REQUEST_KEY = re.compile(r'"(?:messages|role|input|tools|functions)"')
+_READ_SETTINGS = ("response_format", "text", "output_config", "thinking", "previous_response_id")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s"]')
 _ESCAPE = re.compile(r"\\(?:u[Dd][89ABab]..\\u[Dd][C-Fc-f]..|u....|.)")
 
@@ -74,6 +75,20 @@ def other_settings(a: chat.Report, b: chat.Report) -> Cause | None:
         if old != new:
             what = "model" if name == "model" else "tool_choice"
             return Cause(Kind.SETTINGS, f"another {what}: {old or 'none'} became {new or 'none'}")
+    for key in _READ_SETTINGS:
+        if a.request.body.get(key) != b.request.body.get(key):
+            return Cause(Kind.SETTINGS, f"another {key}")
+    return None
+
+
+def other_media(a: chat.Report, b: chat.Report) -> tuple[Trace, int] | None:
+    """The first message whose images or files changed, and the tokens of the parts before it."""
+    for old, new in zip(a.request.messages, b.request.messages, strict=False):
+        if old.media != new.media:
+            index = [part.position for part in b.parts].index(new.position)
+            cause = Cause(Kind.MEDIA, f"another {(*new.uncounted, *old.uncounted)[0]}")
+            found = Trace(_label(b.parts[index]), old.position, new.position, cause)
+            return found, sum(part.tokens for part in b.parts[:index])
     return None
 
 

@@ -122,8 +122,9 @@ class Side:
         return [0, *(match.end() for match in re.finditer("\n", self.text))]
 
     def _add_units(self, text: str, ends: Sequence[int]) -> None:
-        """An estimate has no ids. Its units are compared as text, each with the space before it."""
-        data, edges = utf8(text), [0, *ends]
+        """An estimate has no ids. Its units are compared as text, with the space around them."""
+        data = utf8(text)
+        edges = [0, *ends[:-1], len(data)]
         units = [data[start:end] for start, end in pairwise(edges)]
         self._add(text, units, partial(Tokens, [0] * len(units), edges[:-1], edges[1:]), False)
 

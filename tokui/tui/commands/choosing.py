@@ -20,8 +20,15 @@ from tokui.tui.looks import textual_theme
 
 class Choosing(Commands):
     _themes_worn = 0
+    _switched = False
+
+    @property
+    def left_to_us(self) -> bool:
+        """Whether the user has so far named no encoding."""
+        return self.workspace.settings.encoding == "auto" and not self._switched
 
     def switch(self, name: str) -> None:
+        self._switched = True
         if not self.workspace.parked:
             self.workspace.announce(None)  # a banner about the last encoding no longer holds
         self.workspace.roster.choose(name, self.tokui.complain)

@@ -40,6 +40,7 @@ class Chat(Report[chat.Report]):
         self._options = chat.Options()
         self._arguments = ""
         self._by_cost = False
+        self._followed: tuple[chat.Request | None, str | None] = None, None
         self._shown: list[int] = []
         self._answer: tuple[chat.Report, chat.Report] | None = None  # as asked, and with the API's
 
@@ -57,6 +58,7 @@ class Chat(Report[chat.Report]):
             return self.message(self.HELP, width)
         if report is None:
             return error or self.message("Working…", width)
+        self._follow(report.request, encoding)
         note = "last good result" if error else self.staleness
         if self._answer and self._answer[0] is report and not (self.latest.pending or error):
             report = self._answer[1]
@@ -122,6 +124,14 @@ class Chat(Report[chat.Report]):
         wanted = not self._options.generation_prompt
         self._options = replace(self._options, generation_prompt=wanted)
         self.tokui.say(f"The generation prompt is {'on' if wanted else 'off'}.")
+
+    def _follow(self, request: chat.Request, encoding: Encoding) -> None:
+        """Until the user chooses an encoding, each new request's own model does, as in `chat`."""
+        if self.tokui.choosing.left_to_us and request is not self._followed[0]:
+            name = chat.requested_encoding(request, self.workspace.settings)
+            if name and name not in (self._followed[1], encoding.model):
+                self.tokui.call_later(self.workspace.roster.choose, name, self.tokui.complain)
+            self._followed = request, name
 
     def _work(self, encoding: Encoding, options: chat.Options) -> Work[chat.Report]:
         text, cursor = self.workspace.text_later(), self.workspace.document.cursor
