@@ -147,10 +147,10 @@ def test_bad_arguments_get_one_line_before_the_app(tokui, arguments, said):
 
 @pytest.mark.parametrize("step", [1, 2, 5, 100])
 def test_input_is_read_the_same_however_it_is_divided(step):
-    data = "é\x1b[A".encode() + PASTE % b"\x1b[200~\0\xe4\xbd\xa0\x1b" + b"\x1b3z\x1b"
+    data = "é\x1b[A".encode() + PASTE % b"\x1b[200~\0\xe4\xbd\xa0\x1b" + b"\x1be\x1b3z\x1b"
     reader = InputReader()
     seen = [m for at in range(0, len(data), step) for m in reader.feed(data[at : at + step])]
     seen += reader.rest()
     assert [m.text if isinstance(m, events.Paste) else m.key for m in seen] == [
-        *("é", "up", "\x1b[200~\0你\x1b", "alt+3", "z", "escape")
+        *("é", "up", "\x1b[200~\0你\x1b", "alt+e", "alt+3", "z", "escape")
     ]

@@ -21,7 +21,9 @@ from textual.message import Message
 _PASTE_START, _PASTE_END = b"\x1b[200~", b"\x1b[201~"
 _ESCAPE_WAIT = 0.03
 _PASTE_WAIT = 2  # seconds of silence after which a paste with no end mark is taken as it is
-_ALT_DIGIT = re.compile(r"\x1b([0-9])")  # which Textual reads as a Mac's ¡, ™ and so on
+# Textual reads Alt+1 as a Mac's ¡, and types "^e" for an Alt+E that another sequence follows.
+# Alt+B and Alt+F are left to it, as moves by word.
+_ALT_KEY = re.compile(r"\x1b([0-9ac-eg-z])")
 _REPORT_ALL_KEYS = re.compile(r"\x1b\[>\d+u")
 
 
@@ -61,7 +63,7 @@ class InputReader:
         if self.pasting:
             yield events.Paste(data.decode("utf-8", "surrogateescape"))
         elif keys := self._decoder.decode(data):
-            yield from self._parser.feed(_ALT_DIGIT.sub(lambda m: f"\x1b[{ord(m[1])};3u", keys))
+            yield from self._parser.feed(_ALT_KEY.sub(lambda m: f"\x1b[{ord(m[1])};3u", keys))
 
 
 class _Bell(Event):
