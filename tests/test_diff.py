@@ -247,3 +247,26 @@ def test_another_image_schema_or_model_is_a_difference(tokui):
     assert compared(tokui, request(""), request("") | schema).code == 1
     found = compared(tokui, request(""), request("") | {"model": "gpt-4"}).json
     assert (found["common_prefix_tokens"], found["a_cost"]) == (0, None)
+
+
+def test_a_long_request_is_encoded_once_and_keeps_its_exact_total(monkeypatch):
+    prompt = "".join(f"Rule {number} holds. " for number in range(5000))
+    kind, lengths = type(encoding("o200k_base")), []
+    encode_part = kind.encode_part
+
+    def watched(self, text, before=""):
+        lengths.append(len(text))
+        return encode_part(self, text, before)
+
+    monkeypatch.setattr(kind, "encode_part", watched)
+    found = compare(request(prompt), request(prompt + " "))
+    assert found.a_tokens == len(reference_ids("o200k_base", prompt)) + 12  # "Hi" and the framing
+    assert len(prompt) < sum(lengths) < 1.1 * len(prompt)
+
+
+@pytest.mark.parametrize("name", ["o200k_base", SMOLLM])
+def test_remembered_ids_follow_the_switch_for_special_tokens(name):
+    text, plain = "a<|endoftext|>b", encoding(name)
+    remembering = plain.remembering(64)
+    counts = [remembering.configured(special=on).count(text) for on in (False, True, False)]
+    assert counts == [plain.count(text), 3, plain.count(text)] and counts[0] > 3

@@ -45,6 +45,8 @@ class Encoding(ABC):
     repository: str | None = None  # where its other files are, such as the chat template
     folder: Path | None = None  # the same, for a local one
     continuation = b""  # WordPiece's mark on a piece that continues a word
+    _part_length = _PART
+    _remembered: dict[tuple[str, str, bool], list[int]] | None = None
 
     def __init__(self, name: str, info: Info, cuts: CutRule) -> None:
         self.name = name
@@ -75,6 +77,12 @@ class Encoding(ABC):
         other.bos_eos = self.bos_eos if bos_eos is None else bos_eos
         return other
 
+    def remembering(self, part_length: int) -> Self:
+        """A copy that keeps each part's ids, for one job that reads a text several times."""
+        other = copy.copy(self)
+        other._part_length, other._remembered = part_length, {}
+        return other
+
     @property
     def frame(self) -> tuple[Sequence[int], Sequence[int]]:
         """The ids that go before and after a whole text."""
@@ -88,7 +96,7 @@ class Encoding(ABC):
         return self._kinds.get(id, TokenKind.TEXT)
 
     def parts(self, pieces: Iterable[str]) -> Iterator[tuple[str, str]]:
-        return self.cuts.parts(pieces, _PART)
+        return self.cuts.parts(pieces, self._part_length)
 
     def encode(self, text: str) -> list[int]:
         self.require_ids()
@@ -103,11 +111,20 @@ class Encoding(ABC):
 
     def count_stream(self, pieces: Iterable[str], longest: int = _LONGEST_PART) -> int:
         """Count a text of any size, holding at most `longest` characters of it."""
-        parts = self.cuts.parts(pieces, _PART, longest=longest)
+        parts = self.cuts.parts(pieces, self._part_length, longest=longest)
         return self.frame_size + sum(self.count_part(*part) for part in parts)
 
     def count_part(self, text: str, before: str = "") -> int:
-        return len(self.encode_part(text, before))
+        return len(self.recall_part(text, before))
+
+    def recall_part(self, text: str, before: str = "") -> Sequence[int]:
+        """`encode_part`, which a `remembering` copy does only once for each part."""
+        if self._remembered is None:
+            return self.encode_part(text, before)
+        key = text, before, self.special
+        if key not in self._remembered:
+            self._remembered[key] = self.encode_part(text, before)
+        return self._remembered[key]
 
     def tokenize(self, text: str) -> Tokens:
         self.require_ids()

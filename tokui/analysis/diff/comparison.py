@@ -18,7 +18,7 @@ from tokui.analysis.diff.requests import (
     request_side,
     trace,
 )
-from tokui.analysis.diff.sides import Side
+from tokui.analysis.diff.sides import BLOCK, Side
 from tokui.analysis.ids import parse_ids
 from tokui.analysis.places import Place
 from tokui.encodings.base import Encoding
@@ -145,6 +145,7 @@ def _place_of_id(text: str, index: int) -> Place:
 def _of_requests(
     a: str, b: str, encoding: Encoding, settings: Settings, options: chat.Options
 ) -> Diff:
+    encoding = encoding.remembering(BLOCK)  # a request is read to count it, and to compare it
     reports = []
     for name, text in (("A", a), ("B", b)):
         with _named(name):

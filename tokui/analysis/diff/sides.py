@@ -12,7 +12,7 @@ from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import Tokens
 from tokui.text.utf8 import character_end, character_start, from_utf8, utf8
 
-_BLOCK = 4096  # characters
+BLOCK = 4096  # characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +59,7 @@ class Side:
         first = 0
         for last in range(1, len(ids) + 1):
             low, high = starts[first], ends[last - 1]
-            if last == len(ids) or (high - low > _BLOCK and character_end(data, high) == high):
+            if last == len(ids) or (high - low > BLOCK and character_end(data, high) == high):
                 spans = ([at - low for at in column[first:last]] for column in (starts, ends))
                 own = ids[first:last]
                 side._add(data[low:high].decode(), own, partial(Tokens, own, *spans))
@@ -71,10 +71,10 @@ class Side:
 
     def add_text(self, text: str) -> None:
         encoding = self.encoding
-        for part, before in encoding.cuts.parts([text], _BLOCK):
+        for part, before in encoding.cuts.parts([text], BLOCK):
             tokens = cache(partial(encoding.tokenize_part, part, before))
             if encoding.exact:
-                self._add(part, encoding.encode_part(part, before), tokens)
+                self._add(part, encoding.recall_part(part, before), tokens)
             else:
                 self._add_units(part, tokens().ends)
 
