@@ -2,11 +2,24 @@
 
 import sys
 from importlib import import_module
+from pathlib import Path
+
+
+def _ticks():
+    """The processor time that this machine has wanted, and how much of it its host withheld."""
+    user, nice, system, _, _, irq, soft, steal = map(
+        int, Path("/proc/stat").read_text().split()[1:9]
+    )
+    return user + nice + system + irq + soft + steal, steal
+
 
 missed = 0
+before = _ticks()
 print("| work | measured | target |\n| --- | --- | --- |")
 for name in sys.argv[1:] or ("keys", "counting", "diffs", "training"):
     for work, measured, target, met in import_module(f"benchmarks.{name}").rows():
         missed += not met
         print(f"| {work} | {measured}{'' if met else ' **missed**'} | {target} |", flush=True)
+wanted, stolen = (now - then for now, then in zip(_ticks(), before, strict=True))
+print(f"| processor time that the host withheld (steal) | {stolen / wanted:.0%} |  |")
 sys.exit(bool(missed))
