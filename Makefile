@@ -8,7 +8,7 @@ INSTALLED_FROM := pyproject.toml $(wildcard themes/*.toml)
 LLAMA_CPP := llama.cpp=9222=cpu*
 PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4
 FAST_TESTS := tests/text tests/live tests/cli tests/render tests/test_*.py \
-	tests/tui/test_snapshots.py tests/analysis --ignore=tests/analysis/chat \
+	tests/tui/test_snapshots.py tests/analysis \
 	--ignore=tests/analysis/diff --ignore=tests/analysis/datasets \
 	--ignore=tests/analysis/test_explain.py
 

@@ -3,7 +3,8 @@
 import json
 
 from tests.vocabularies import OFFLINE, encoding
-from tokui.analysis.chat import ChatOptions, analyse
+from tokui.chat.counting import analyse
+from tokui.chat.report import ChatOptions
 
 SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
 OPENAI = {

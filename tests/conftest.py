@@ -16,7 +16,7 @@ from tokui.cli.main import run
 from tokui.encodings import names
 
 _PREFIXES = ("TOKUI_", "ANTHROPIC_", "OPENAI_", "GEMINI_", "GOOGLE_", "SSH_", "HF_", "HUGGING")
-_USE_THE_WHOLE_STORE = ("contract", "e2e", "encodings", "tui")
+_USE_THE_WHOLE_STORE = ("chat", "contract", "e2e", "encodings", "tui")
 _SIGNS_OF_DIRECT_USE = {"HOME", "hub_path", "subprocess", "Terminal", "vocabularies"}
 
 settings.register_profile(

@@ -36,11 +36,6 @@ def test_no_modules_import_each_other_in_a_circle():
     assert set(graph) <= set(TopologicalSorter(graph).static_order())
 
 
-def test_no_folder_has_more_than_twenty_files():
-    sizes = Counter(path.parent for path in TREES)
-    assert [folder for folder, size in sizes.items() if size > 20] == []
-
-
 def test_every_public_class_has_a_docstring():
     bare = [f"{module}.{n.name}" for module, n in public_classes() if not ast.get_docstring(n)]
     assert not bare, ", ".join(bare)

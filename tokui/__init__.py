@@ -13,8 +13,8 @@ from tokui.errors import InputError, TokuiError, UnavailableError
 from tokui.results import ChatCount, Token, TokenList
 
 if TYPE_CHECKING:
+    from tokui.chat.request import Request
     from tokui.encodings import base
-    from tokui.encodings.chat_request import Request
 
 __all__ = [
     "ChatCount",
@@ -75,7 +75,8 @@ class Encoding:
         `request` is a list of messages, or a whole request in any form that `tokui chat` reads.
         `template` is the text of a Jinja chat template, and `arguments` are variables for it.
         """
-        from tokui.analysis.chat import ChatOptions, analyse_request
+        from tokui.chat.counting import analyse_request
+        from tokui.chat.report import ChatOptions
         from tokui.settings import load_settings
 
         options = ChatOptions(template, _as_json(arguments), generation_prompt)
@@ -88,8 +89,8 @@ class Encoding:
         self, request: _Chat, *, template: str | None = None, **arguments: Any
     ) -> dict[str, list[int]]:
         """Return a conversation's `input_ids` and `labels`, as `tokui chat --labels` gives them."""
-        from tokui.analysis.chat import ChatOptions
         from tokui.analysis.datasets.labels import label_request
+        from tokui.chat.report import ChatOptions
 
         options = ChatOptions(template, _as_json(arguments))
         labels = label_request(_request(request), self._adapter, options)
@@ -141,7 +142,8 @@ def _checked(text: str) -> str:
 
 
 def _request(request: _Chat) -> "Request":
-    from tokui.analysis.chat import read_requests, read_value
+    from tokui.chat.formats.detect import read_requests
+    from tokui.chat.formats.registry import read_value
 
     if not isinstance(request, str):
         return read_value(_as_json(request))

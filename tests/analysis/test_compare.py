@@ -13,8 +13,8 @@ from tests.drawing import PLAIN
 from tests.texts import random_text
 from tests.vocabularies import OFFLINE, encoding, reference_ids
 from tokui.analysis.compare import compare_text
-from tokui.analysis.cost import price_of
 from tokui.encodings.tokens import Tokens
+from tokui.models.lookup import price_of
 from tokui.render.reports.aligned_tokens import Lane, stacked_rows
 from tokui.render.reports.compare import compare_table
 

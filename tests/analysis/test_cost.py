@@ -11,8 +11,11 @@ from genai_prices.data_snapshot import get_snapshot
 
 from tests.commands import assert_refused
 from tests.vocabularies import OFFLINE
-from tokui.analysis.cost import Plan, Price, Rate, Rates, TokenUsage, price_of, stored_listings
 from tokui.errors import InputError
+from tokui.models import stored_listings
+from tokui.models.lookup import price_of
+from tokui.models.plan import Plan
+from tokui.models.prices import Price, Rate, Rates, TokenUsage
 from tokui.render.parts.cost import gauge, money
 from tokui.render.parts.styles import Styles
 from tokui.render.parts.themes import shipped_theme

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from tokui.analysis import model_figures
-from tokui.analysis.model_figures import ModelFigures, figures_of, plain_name
+from tokui.models import figures as model_figures
+from tokui.models.figures import ModelFigures, figures_of, plain_name
 from tokui.settings import read_toml
 
 

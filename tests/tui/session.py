@@ -8,8 +8,8 @@ from unittest import mock
 from textual import events
 
 from tests import vocabularies
-from tokui.analysis.cost import Plan
 from tokui.encodings.loader import load_encoding
+from tokui.models.plan import Plan
 from tokui.settings import load_settings
 from tokui.text.editing.document import Document
 from tokui.text.io.files import read_file

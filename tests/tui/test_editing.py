@@ -8,7 +8,7 @@ import pytest
 from tests.texts import FRAGMENTS, random_text
 from tests.tui.session import session
 from tests.vocabularies import T5, cases, reference_ids
-from tokui.analysis.cost import Plan
+from tokui.models.plan import Plan
 from tokui.text.graphemes import boundaries
 
 HOSTILE = "[/ [bold]x \x1b[9m \x9b \x07 \u202e \ud800 \udc80 \0 e" + "\u0301" * 1000 + " \r \f"

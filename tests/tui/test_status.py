@@ -4,7 +4,7 @@ import json
 import re
 
 from tests.tui.session import session
-from tokui.analysis.cost import Plan
+from tokui.models.plan import Plan
 from tokui.render.parts.cost import money
 
 

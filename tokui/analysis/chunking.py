@@ -4,11 +4,11 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from tokui.analysis.cost import price_of
 from tokui.analysis.ids import piece_string
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import Tokens
 from tokui.errors import InputError
+from tokui.models.lookup import price_of
 from tokui.settings import Settings
 from tokui.text.graphemes import boundaries, graphemes
 from tokui.text.position import Place

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import NamedTuple
 
-from tokui.analysis.cost import Plan, Price, total_cost
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import Tally
+from tokui.models.plan import Plan
+from tokui.models.prices import Price, total_cost
 from tokui.text.utf8 import size
 
 

@@ -13,9 +13,9 @@ from textual import events
 from textual.driver import Driver
 from textual.screen import ModalScreen, Screen
 
-from tokui.analysis.cost import Plan
 from tokui.encodings.base import Encoding
 from tokui.errors import TokuiError, reason
+from tokui.models.plan import Plan
 from tokui.render.parts.themes import Theme, chosen_theme
 from tokui.settings import Settings
 from tokui.text.editing.document import Document

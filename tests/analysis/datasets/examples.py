@@ -5,8 +5,8 @@ import re
 from functools import cache
 
 from tests.vocabularies import OFFLINE, SMOLLM, encoding
-from tokui.analysis.chat import ChatOptions
 from tokui.analysis.datasets.reading import Dataset, DatasetOptions
+from tokui.chat.report import ChatOptions
 from tokui.encodings.store.hub import hub_path
 from tokui.text.io.source import Source
 

@@ -20,8 +20,9 @@ from tests.commands import assert_refused
 from tests.drawing import PLAIN, drawn
 from tests.texts import texts
 from tests.vocabularies import SMOLLM, T5, encoding, reference_tokenizer
-from tokui.analysis.chat import ChatOptions, read_value
 from tokui.analysis.datasets.labels import MaskSource, label_request
+from tokui.chat.formats.registry import read_value
+from tokui.chat.report import ChatOptions
 from tokui.errors import InputError
 from tokui.render.reports.chat.labels import labels_report
 from tokui.text.utf8 import well_formed

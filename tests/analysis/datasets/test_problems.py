@@ -25,10 +25,10 @@ from tests.analysis.datasets.examples import (
 )
 from tests.commands import assert_refused
 from tests.vocabularies import ROBERTA, SMOLLM, encoding
-from tokui.analysis.chat import TemplateError
-from tokui.analysis.chat.templates import sandbox
 from tokui.analysis.datasets.lengths import Lengths
 from tokui.analysis.datasets.measuring import duplicates
+from tokui.chat.templates import sandbox
+from tokui.chat.templates.sandbox import TemplateError
 from tokui.progress import CancelledError, cancelled_by
 
 GOOD = {"messages": chat("Hello", "Hello there")}

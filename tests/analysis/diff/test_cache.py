@@ -7,8 +7,8 @@ import pytest
 
 from tests.drawing import PLAIN, drawn
 from tests.vocabularies import OFFLINE, SMOLLM, encoding
-from tokui.analysis.cost import price_of
 from tokui.analysis.diff import diff
+from tokui.models.lookup import price_of
 from tokui.render.reports.diff import report
 
 MARK = {"cache_control": {"type": "ephemeral"}}

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from tests.drawing import PLAIN, drawn
 from tests.texts import texts
 from tests.vocabularies import BERT, OFFLINE, SMOLLM, T5, encoding, reference_ids
-from tokui.analysis import chat
 from tokui.analysis.diff import Form, diff
 from tokui.analysis.diff.changes import token_changes
+from tokui.chat.counting import analyse
+from tokui.chat.report import ChatOptions
 from tokui.render.reports.diff import report
 
 
@@ -148,7 +149,7 @@ def test_requests_are_compared_as_the_model_reads_them(name):
     found = compare(request(prompt, ensure_ascii=False), b, name)
     assert (found.cause.words, found.within) == ("a trailing space in B", "message 1, system")
     assert b[found.b_place.position - 1 :].startswith(". \\n")
-    assert found.b_tokens == chat.analyse(b, encoding(name), OFFLINE, chat.ChatOptions())[0].tokens
+    assert found.b_tokens == analyse(b, encoding(name), OFFLINE, ChatOptions())[0].tokens
     assert 0.6 < found.shared / found.b_tokens < 0.7
     assert compare(request(), request(question="Hi "), name).cause.kind == "trailing-space"
 

@@ -6,9 +6,9 @@ import pytest
 from tests.analysis.outline.trees import PROMPT, assert_adds_up, find, labels, names, outline
 from tests.request_shapes import SHAPES
 from tests.vocabularies import reference_ids
-from tokui.analysis.chat import read_requests
 from tokui.analysis.outline.tree import walk
 from tokui.analysis.outline.trial import text_without
+from tokui.chat.formats.detect import read_requests
 
 SCHEMA = {
     "type": "object",

@@ -5,9 +5,9 @@ import json
 from tests.analysis.datasets.examples import NO_END_TOKEN, chat, json_lines, planted_faults
 from tests.tui.session import session
 from tests.vocabularies import SMOLLM, reference_ids
-from tokui.analysis.cost import Plan
 from tokui.analysis.datasets.outline import DatasetSource
 from tokui.analysis.outline.sources import source_for
+from tokui.models.plan import Plan
 from tokui.text.io.files import MAX_BYTES
 from tokui.tui.state.browser import Browsed
 

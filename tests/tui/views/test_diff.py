@@ -7,7 +7,7 @@ import pytest
 
 from tests.tui.session import session
 from tests.vocabularies import reference_ids
-from tokui.analysis.cost import Plan
+from tokui.models.plan import Plan
 
 
 async def test_diff_finds_one_trailing_space_in_fifty_thousand_tokens(tmp_path):

@@ -10,8 +10,8 @@ from tests.analysis.outline.trees import PROMPT
 from tests.logs import ClaudeCode
 from tests.tui.session import session
 from tests.vocabularies import reference_ids
-from tokui.analysis.cost import Plan
 from tokui.analysis.outline.sources import source_for
+from tokui.models.plan import Plan
 from tokui.text.io.source import Source
 from tokui.tui.state.browser import Browsed
 

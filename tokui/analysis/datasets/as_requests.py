@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from tokui.analysis.chat import Request, read_value
 from tokui.analysis.datasets.files.reader import FileKind, RowReader
 from tokui.analysis.datasets.shapes import Conversation, find_shape, header_test
+from tokui.chat.formats.registry import read_value
+from tokui.chat.request import Request
 from tokui.errors import InputError
 from tokui.text.io.source import Source
 

@@ -8,10 +8,12 @@ from enum import StrEnum
 from functools import cache
 from typing import Any, NamedTuple
 
-from tokui.analysis.chat import ChatOptions, Rendering, Request, TemplateError, render_request
-from tokui.analysis.chat.templates.sandbox import TemplateOutput, render_outputs
 from tokui.analysis.datasets.replies import Messages, ReplyFinder
 from tokui.analysis.datasets.word_cache import WordCache
+from tokui.chat.report import ChatOptions
+from tokui.chat.request import Request
+from tokui.chat.templates.rendering import Rendering, render_request
+from tokui.chat.templates.sandbox import TemplateError, TemplateOutput, render_outputs
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import Tokens
 from tokui.errors import InputError

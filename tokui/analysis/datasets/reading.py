@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
-from tokui.analysis.chat import ChatOptions
 from tokui.analysis.datasets.files.reader import RowReader, stored_size
 from tokui.analysis.datasets.files.records import Batches, Record
 from tokui.analysis.datasets.measuring.collector import RowCollector
@@ -15,6 +14,7 @@ from tokui.analysis.datasets.measuring.figures import Measured
 from tokui.analysis.datasets.measuring.rows import RowMeasurer
 from tokui.analysis.datasets.report import DatasetReport, FileSummary, RowAddress
 from tokui.analysis.datasets.shapes import RowShape, ShapeName, find_shape, header_test
+from tokui.chat.report import ChatOptions
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
 from tokui.progress import Progress, stop_if_cancelled

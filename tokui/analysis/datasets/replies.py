@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from tokui.analysis.chat.templates.sandbox import TemplateError, render_each
+from tokui.chat.templates.sandbox import TemplateError, render_each
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import TokenKind
 from tokui.progress import stop_if_cancelled

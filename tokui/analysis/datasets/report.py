@@ -9,12 +9,12 @@ from heapq import merge
 from itertools import repeat
 from typing import NamedTuple
 
-from tokui.analysis.chat import Method
 from tokui.analysis.datasets.files.reader import FileKind
 from tokui.analysis.datasets.labels import MaskSource
 from tokui.analysis.datasets.lengths import Lengths
 from tokui.analysis.datasets.rules import RowRule
 from tokui.analysis.datasets.shapes import RowShape
+from tokui.chat.report import Method
 from tokui.text.io.source import Source
 
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from itertools import accumulate, chain
 from pathlib import Path
 
-from tokui.analysis.chat import ChatOptions
 from tokui.analysis.datasets.labels import MaskSource
 from tokui.analysis.datasets.reading import Dataset, DatasetOptions
 from tokui.analysis.datasets.report import DatasetReport, RowAddress, numbers
 from tokui.analysis.outline.source import Excerpt, SourceOptions
 from tokui.analysis.outline.tree import LazyLeaves, Node, Outline
+from tokui.chat.report import ChatOptions
 from tokui.progress import Progress
 from tokui.text.io.source import Source
 

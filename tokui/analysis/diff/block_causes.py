@@ -6,7 +6,7 @@ from tokui.analysis.diff.blocks import PromptBlock
 from tokui.analysis.diff.causes import cause_of
 from tokui.analysis.diff.divergence import Cause, CauseKind, first_difference
 from tokui.analysis.diff.reordering import reordering
-from tokui.encodings.chat_request import (
+from tokui.chat.request import (
     BlockKind,
     ContentBlock,
     Message,

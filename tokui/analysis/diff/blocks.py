@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from tokui.analysis.chat import ChatReport, Method, Part, PartKind
-from tokui.encodings.chat_request import (
+from tokui.chat.report import ChatReport, Method, Part, PartKind
+from tokui.chat.request import (
     RESULT_ROLES,
     BlockKind,
     CacheMark,

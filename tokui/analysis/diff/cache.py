@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from tokui.analysis.cost import Plan, Price, TokenUsage
 from tokui.analysis.diff.blocks import PromptBlock, PromptSection
-from tokui.analysis.model_figures import CacheRules, figures_of
-from tokui.encodings.chat_request import BlockKind, CacheMark, Request
+from tokui.chat.request import BlockKind, CacheMark, Request
+from tokui.models.figures import CacheRules, figures_of
+from tokui.models.plan import Plan
+from tokui.models.prices import Price, TokenUsage
 
 _HOUR = 3600
 _LOST = {

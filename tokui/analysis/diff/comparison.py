@@ -5,30 +5,33 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from tokui.analysis import chat
-from tokui.analysis.cost import price_of
 from tokui.analysis.diff.cache import cache_reuse
 from tokui.analysis.diff.requests import CountedRequest, compare_requests
 from tokui.analysis.diff.result import Diff, Form, compare_sides
 from tokui.analysis.diff.sides import BLOCK, Side
 from tokui.analysis.ids import parse_ids
+from tokui.chat.counting import analyse_request
+from tokui.chat.formats.detect import read_requests
+from tokui.chat.report import ChatOptions
+from tokui.chat.request import Request
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
+from tokui.models.lookup import price_of
 from tokui.settings import Settings
 from tokui.text.position import Place
 
 _ID_LIST = re.compile(r"\s*+(?:[\w.]{1,20}\()?\[[\s\[]*+\d")
 _BARE_IDS = re.compile(r"\s*+\d++(?:[\s,]++\d++)++\s*+")
-_CHAT_DEFAULTS = chat.ChatOptions()
+_CHAT_DEFAULTS = ChatOptions()
 
 
 def diff(
     a: str,
     b: str,
-    encoding_for: Callable[[chat.Request | None], Encoding],
+    encoding_for: Callable[[Request | None], Encoding],
     settings: Settings,
     form: Form | None = None,
-    options: chat.ChatOptions = _CHAT_DEFAULTS,
+    options: ChatOptions = _CHAT_DEFAULTS,
 ) -> Diff:
     """Compare the older prompt `a` with the newer prompt `b`.
 
@@ -43,7 +46,7 @@ def diff(
         sides = []
         for name, text, request in (("A", a, old), ("B", b, new)):
             with _naming_errors(name):
-                report = chat.analyse_request(request, encoding, settings, options)
+                report = analyse_request(request, encoding, settings, options)
             sides.append(CountedRequest.of(text, report))
         found = compare_requests(sides[0], sides[1], encoding)
     else:
@@ -61,13 +64,13 @@ def diff(
     return replace(found, request=new, plan=options.plan, notes=(*no_batch_price, *found.notes))
 
 
-def _request(name: str, text: str, form: Form | None, problems: list[str]) -> chat.Request | None:
+def _request(name: str, text: str, form: Form | None, problems: list[str]) -> Request | None:
     """The one request that a text holds, or None if it is to be read in another form."""
     if form in (Form.TEXT, Form.IDS):
         return None
     try:
         with _naming_errors(name):
-            first, *others = chat.read_requests(text)
+            first, *others = read_requests(text)
             if others:
                 raise InputError(f"it holds {len(others) + 1:,} requests", cure="give only one")
     except InputError as error:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
 
-from tokui.analysis.chat import ChatReport, Mark, Method
 from tokui.analysis.diff.block_causes import block_cause
 from tokui.analysis.diff.blocks import PromptBlock, blocks_in_prompt, matching_blocks, prompt_blocks
 from tokui.analysis.diff.cache import RequestPair, cache_reuse
@@ -15,8 +14,9 @@ from tokui.analysis.diff.result import Diff, Form, compare_sides
 from tokui.analysis.diff.setting_changes import ChangedSetting, implied_changes, setting_changes
 from tokui.analysis.diff.sides import Side
 from tokui.analysis.diff.source_positions import first_json_difference
+from tokui.chat.report import ChatReport, Mark, Method
+from tokui.chat.request import BlockKind
 from tokui.encodings.base import Encoding
-from tokui.encodings.chat_request import BlockKind
 from tokui.text.position import Place
 
 _NAMED = 10  # changed settings that a note names

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from tokui.analysis.cost import Plan, Price
 from tokui.analysis.diff.cache import CacheCosts, CacheReuse
 from tokui.analysis.diff.causes import cause_of
 from tokui.analysis.diff.changes import TokenChange, token_changes
 from tokui.analysis.diff.divergence import Cause, Point, first_difference
 from tokui.analysis.diff.sides import Side
-from tokui.encodings.chat_request import Request
+from tokui.chat.request import Request
+from tokui.models.plan import Plan
+from tokui.models.prices import Price
 from tokui.text.position import Place
 
 

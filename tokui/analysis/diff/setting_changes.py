@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tokui.analysis.diff.blocks import is_web_search
 from tokui.analysis.diff.divergence import Cause, CauseKind
-from tokui.encodings.chat_request import Request, UnreadField, compact
+from tokui.chat.request import Request, UnreadField, compact
 from tokui.encodings.claude_models import claude_model
 from tokui.text.json_positions import JsonLocation
 

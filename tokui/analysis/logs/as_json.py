@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tokui.analysis.cost import TokenUsage
 from tokui.analysis.logs.misses import CacheMiss
 from tokui.analysis.logs.report import LogReport, PricedCall
+from tokui.models.prices import TokenUsage
 
 
 def log_as_json(report: LogReport, calls: Sequence[PricedCall]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from tokui.analysis.cost import TokenUsage
+from tokui.models.prices import TokenUsage
 
 
 class LinePlace(NamedTuple):

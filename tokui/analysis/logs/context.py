@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from tokui.analysis.logs.tool_calls import FileRead, summarise_call
 from tokui.analysis.outline.prose import first_words
-from tokui.encodings.chat_request import (
+from tokui.chat.request import (
     RESULT_ROLES,
     SYSTEM_ROLES,
     BlockKind,

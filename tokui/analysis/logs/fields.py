@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from tokui.analysis.cost import TokenUsage
 from tokui.errors import InputError
+from tokui.models.prices import TokenUsage
 
 JsonObject = dict[str, Any]
 

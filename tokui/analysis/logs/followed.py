@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from tokui.analysis.chat.formats.registry import read_value
 from tokui.analysis.logs.context import ContextContents, contents_of
 from tokui.analysis.logs.reader import LogReader, as_utf8, line_at
 from tokui.analysis.logs.report import LogReport, PricedCall, report_of
@@ -14,6 +13,7 @@ from tokui.analysis.logs.sizes import CountersByModel
 from tokui.analysis.logs.tree import BY_TOOL, NOT_IN_THE_LOG, context_rows
 from tokui.analysis.outline.source import Arrangement, SourceOptions
 from tokui.analysis.outline.tree import BY_TOKENS, Node, Outline, in_order
+from tokui.chat.formats.registry import read_value
 from tokui.errors import InputError
 from tokui.progress import Progress, stop_if_cancelled
 from tokui.text.io.files import open_binary

@@ -3,9 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from tokui.analysis.cost import Price, TokenUsage
 from tokui.analysis.logs.calls import LoggedCall
-from tokui.analysis.model_figures import figures_of, plain_name
+from tokui.models.figures import figures_of, plain_name
+from tokui.models.prices import Price, TokenUsage
 
 # A provider often serves a little less than it stored. A loss is a miss when it is more than
 # _SMALL_LOSS tokens, and also either _LARGE_SHARE of the entry or _LARGE_LOSS tokens.

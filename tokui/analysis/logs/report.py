@@ -6,11 +6,13 @@ from datetime import UTC, datetime
 from functools import cache, cached_property
 from typing import BinaryIO, NamedTuple
 
-from tokui.analysis.cost import Plan, Price, TokenUsage, price_of, total_cost
 from tokui.analysis.logs.calls import History, LoggedCall
 from tokui.analysis.logs.formats.base import LogFormat
 from tokui.analysis.logs.misses import CacheMiss, find_miss
 from tokui.analysis.logs.reader import LogReader, as_utf8
+from tokui.models.lookup import price_of
+from tokui.models.plan import Plan
+from tokui.models.prices import Price, TokenUsage, total_cost
 from tokui.progress import Progress, stop_if_cancelled
 from tokui.settings import Settings
 

@@ -1,8 +1,8 @@
 """Count the texts in a log, and remember the counts, because most calls share their texts."""
 
-from tokui.analysis.chat.model_choice import encoding_of_model
 from tokui.analysis.logs.context import ContextItem
 from tokui.analysis.outline.source import SourceOptions
+from tokui.chat.model_choice import encoding_of_model
 from tokui.encodings.base import Encoding
 from tokui.encodings.loader import load_encoding
 from tokui.errors import InputError, UnavailableError

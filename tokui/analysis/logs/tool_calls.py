@@ -7,7 +7,7 @@ import shlex
 from typing import Any, NamedTuple
 
 from tokui.analysis.outline.prose import first_words
-from tokui.encodings.chat_request import Call
+from tokui.chat.request import Call
 
 _PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "filename", "file")
 _COMMAND_KEYS = ("command", "cmd")

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Mapping
 
-from tokui.analysis.chat import holds_requests, read_values
 from tokui.analysis.outline.json_tree import ITEM, KEY, JsonValue
 from tokui.analysis.outline.limits import Limits
 from tokui.analysis.outline.prose import first_words
 from tokui.analysis.outline.tree import Node, walk
-from tokui.encodings.chat_request import RESULT_ROLES, ContentBlock, Message, Tool
+from tokui.chat.formats.registry import holds_requests, read_values
+from tokui.chat.request import RESULT_ROLES, ContentBlock, Message, Tool
 from tokui.errors import InputError
 from tokui.text.json_positions import JsonLocation, JsonSource
 

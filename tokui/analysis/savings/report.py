@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
-from tokui.analysis.cost import Plan, Price
 from tokui.analysis.outline.tree import Span
 from tokui.analysis.savings import characters, records, repeats, whitespace
 from tokui.analysis.savings.findings import OPT_IN, Candidate, Finding, Rule, RuleTotal, ranked
 from tokui.analysis.savings.json_spans import LAYOUT, json_spans
 from tokui.analysis.savings.measure import SavingsMeter
 from tokui.encodings.base import Encoding
+from tokui.models.plan import Plan
+from tokui.models.prices import Price
 from tokui.progress import stop_if_cancelled
 
 # These findings contain others, so each fix is applied as many small deletions.

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import click
 
-from tokui.analysis.cost import Plan
 from tokui.analysis.outline.source import OutlineSource
 from tokui.analysis.outline.sources import source_for
 from tokui.cli.shared.inputs import PATH, charset_option
@@ -17,6 +16,7 @@ from tokui.cli.shared.options import encoding_options
 from tokui.cli.shared.plan_options import with_plan
 from tokui.encodings.names import resolve
 from tokui.errors import InputError
+from tokui.models.plan import Plan
 from tokui.settings import did_you_mean, load_settings
 from tokui.text.editing.document import Document
 from tokui.text.io.files import new_file, read_file, read_stream

@@ -5,22 +5,15 @@ from pathlib import Path
 
 import click
 
-from tokui.analysis.chat import (
-    ChatOptions,
-    ChatReport,
-    Method,
-    Request,
-    analyse_each,
-    as_data,
-    read_requests,
-    remote_model,
-    template_arguments,
-    with_api_count,
-)
-from tokui.analysis.chat.as_json import SECOND_REPLY_HINT
-from tokui.analysis.chat.framing.openai import has_openai_framing
-from tokui.analysis.cost import MAX_NUMBER, Plan
 from tokui.analysis.logs.not_a_request import refuse_agent_log
+from tokui.chat.api_count import remote_model, with_api_count
+from tokui.chat.as_json import SECOND_REPLY_HINT, as_data
+from tokui.chat.counting import analyse_each
+from tokui.chat.formats.detect import read_requests
+from tokui.chat.framing.openai import has_openai_framing
+from tokui.chat.report import ChatOptions, ChatReport, Method
+from tokui.chat.request import Request
+from tokui.chat.templates.rendering import template_arguments
 from tokui.cli.shared.chat_options import read_template, request_encodings
 from tokui.cli.shared.inputs import Source, with_source
 from tokui.cli.shared.numbers import WholeNumber
@@ -30,6 +23,7 @@ from tokui.cli.shared.plan_options import batch_option, cache_hit_option, calls_
 from tokui.cli.shared.remote import RemoteAsker, remote_option
 from tokui.encodings.base import Encoding
 from tokui.errors import CheckFailedError, InputError, TokuiError, UnavailableError
+from tokui.models.plan import MAX_NUMBER, Plan
 from tokui.render.reports.chat.request import over_limit, parts_table, reading
 from tokui.render.reports.chat.request_list import distinct_remarks, requests_table
 from tokui.text.json_positions import JsonError

@@ -8,7 +8,6 @@ import click
 from rich.text import Text
 
 from tokui.analysis.compare import ComparedText, ComparisonRow, compare_text, total_rows
-from tokui.analysis.cost import Plan, price_of
 from tokui.analysis.many_files import FileBatch, find_files, measure_files
 from tokui.cli.shared.folder_options import exclude_option
 from tokui.cli.shared.inputs import with_sources
@@ -18,6 +17,8 @@ from tokui.cli.shared.plan_options import with_plan
 from tokui.cli.shared.progress import progress
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError, TokuiError, UnavailableError
+from tokui.models.lookup import price_of
+from tokui.models.plan import Plan
 from tokui.render.parts.tables import to_csv
 from tokui.render.reports.aligned_tokens import stacked_opening
 from tokui.render.reports.compare import (

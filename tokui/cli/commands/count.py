@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import click
 
-from tokui.analysis.cost import Plan, Price, price_of, total_cost
 from tokui.analysis.many_files import FileBatch, count_files, find_files
 from tokui.cli.shared.folder_options import exclude_option
 from tokui.cli.shared.inputs import with_sources
@@ -24,6 +23,9 @@ from tokui.cli.shared.remote import RemoteAsker, remote_option
 from tokui.encodings.base import Encoding
 from tokui.encodings.names import resolve
 from tokui.errors import CheckFailedError, InputError, UnavailableError
+from tokui.models.lookup import price_of
+from tokui.models.plan import Plan
+from tokui.models.prices import Price, total_cost
 from tokui.text.io.files import MAX_BYTES
 from tokui.text.io.source import Source
 

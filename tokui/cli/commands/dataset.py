@@ -4,10 +4,11 @@ from pathlib import Path
 
 import click
 
-from tokui.analysis.chat import ChatOptions, template_arguments
 from tokui.analysis.datasets.as_json import dataset_data
 from tokui.analysis.datasets.reading import Dataset, DatasetOptions
 from tokui.analysis.datasets.report import DatasetReport
+from tokui.chat.report import ChatOptions
+from tokui.chat.templates.rendering import template_arguments
 from tokui.cli.shared.chat_options import read_template
 from tokui.cli.shared.inputs import with_sources
 from tokui.cli.shared.numbers import MOST, WholeNumber

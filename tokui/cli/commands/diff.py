@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from tokui.analysis.chat import ChatOptions, Request
-from tokui.analysis.cost import Plan
 from tokui.analysis.diff import CacheCosts, Diff, Form, Side, diff
+from tokui.chat.report import ChatOptions
+from tokui.chat.request import Request
 from tokui.cli.shared.chat_options import read_template, request_encodings
 from tokui.cli.shared.inputs import with_sources
 from tokui.cli.shared.options import Callback, EncodingChoice, json_option, with_encoding
@@ -14,6 +14,7 @@ from tokui.cli.shared.output import show, styles, write_json
 from tokui.cli.shared.plan_options import batch_option, calls_option
 from tokui.encodings.base import Encoding
 from tokui.errors import CheckFailedError
+from tokui.models.plan import Plan
 from tokui.render.reports.diff import report
 from tokui.text.io.source import Source
 from tokui.text.position import Place

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import click
 
-from tokui.analysis.cost import Plan, price_of, total_cost
 from tokui.analysis.many_files import FileBatch, find_files, measure_files
 from tokui.analysis.savings import OPT_IN, Rule, Savings, combined_totals, find_savings
 from tokui.analysis.savings.as_json import savings_as_json, totals_as_json
@@ -16,6 +15,9 @@ from tokui.cli.shared.output import note, show, styles, write, write_json
 from tokui.cli.shared.plan_options import batch_option, cache_hit_option, calls_option
 from tokui.cli.shared.progress import progress
 from tokui.errors import CheckFailedError, InputError
+from tokui.models.lookup import price_of
+from tokui.models.plan import Plan
+from tokui.models.prices import total_cost
 from tokui.render.parts.tables import counted, figure
 from tokui.render.reports.savings import files_report, money_saved, report
 from tokui.text.io.source import Source

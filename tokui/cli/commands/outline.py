@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import click
 
-from tokui.analysis.cost import Plan, price_of
 from tokui.analysis.outline.as_json import outline_as_json
 from tokui.analysis.outline.rows import TreeRows, open_to_depth, open_to_fit
 from tokui.analysis.outline.source import Arrangement, SourceOptions
@@ -21,6 +20,8 @@ from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
 from tokui.cli.shared.progress import progress
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
+from tokui.models.lookup import price_of
+from tokui.models.plan import Plan
 from tokui.text.io.source import Source
 
 _ROWS_OF_A_DATASET = 20

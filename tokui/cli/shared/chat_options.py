@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from tokui.analysis.chat import Request, encodings_by_model
+from tokui.chat.model_choice import encodings_by_model
+from tokui.chat.request import Request
 from tokui.cli.shared.options import EncodingChoice
 from tokui.cli.shared.output import note
 from tokui.encodings.base import Encoding

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from tokui.analysis.cost import Plan, parse_percent
 from tokui.errors import InputError
+from tokui.models.plan import Plan, parse_percent
 
 
 def _checked(context: click.Context, parameter: click.Parameter, value: Any) -> Any:

@@ -8,8 +8,8 @@ from tokui.cli.shared.output import note
 from tokui.settings import Settings
 
 if TYPE_CHECKING:
-    from tokui.encodings.chat_request import Request
-    from tokui.encodings.remote.base import RemoteAnswer
+    from tokui.chat.remote.base import RemoteAnswer
+    from tokui.chat.request import Request
 
 remote_option = click.option(
     "--remote",
@@ -22,7 +22,7 @@ class RemoteAsker:
     """Asks providers for counts, and names each recipient before it sends anything."""
 
     def __init__(self, settings: Settings) -> None:
-        from tokui.encodings.remote.registry import RemoteSession
+        from tokui.chat.remote.registry import RemoteSession
 
         self._session = RemoteSession(settings, note)
         self._announced: set[str] = set()
@@ -39,6 +39,6 @@ class RemoteAsker:
 
     def count_text(self, text: str, model: str) -> int:
         """The count of a text as one user message, with its framing."""
-        from tokui.encodings.chat_request import Request
+        from tokui.chat.request import Request
 
         return self.count(Request.of_text(text), model).tokens

@@ -3,7 +3,8 @@
 import math
 from typing import TYPE_CHECKING
 
-from tokui.analysis.cost import Plan, Price
+from tokui.models.plan import Plan
+from tokui.models.prices import Price
 
 if TYPE_CHECKING:  # `count` uses this module, and must not wait for rich to be imported
     from rich.text import Text

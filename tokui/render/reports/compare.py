@@ -7,8 +7,8 @@ from rich.style import Style
 from rich.text import Text
 
 from tokui.analysis.compare import ComparedText, ComparisonRow
-from tokui.analysis.cost import Price
 from tokui.encodings.tokens import Tally
+from tokui.models.prices import Price
 from tokui.render.parts.columns import Column, column_rows, shortened, spare
 from tokui.render.parts.cost import money, share
 from tokui.render.parts.styles import Styles

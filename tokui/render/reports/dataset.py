@@ -8,12 +8,12 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from tokui.analysis.chat import Method
 from tokui.analysis.datasets.files.reader import FileKind
 from tokui.analysis.datasets.lengths import PERCENTILES, LengthBin
 from tokui.analysis.datasets.report import DatasetReport
 from tokui.analysis.datasets.rules import RowRule
 from tokui.analysis.outline.tree import Outline
+from tokui.chat.report import Method
 from tokui.render.parts.styles import Styles
 from tokui.render.parts.tables import bar, counted, figure, left_out, spaced, table
 from tokui.text.standins import visible

@@ -5,11 +5,11 @@ from functools import cache
 
 from rich.text import Text
 
-from tokui.analysis.cost import TokenUsage
 from tokui.analysis.logs.misses import CacheMiss
 from tokui.analysis.logs.report import LogReport, PricedCall
-from tokui.analysis.model_figures import plain_name
 from tokui.analysis.outline.tree import Outline
+from tokui.models.figures import plain_name
+from tokui.models.prices import TokenUsage
 from tokui.render.parts.cost import money
 from tokui.render.parts.styles import Styles
 from tokui.render.parts.tables import counted

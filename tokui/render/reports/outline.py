@@ -7,9 +7,10 @@ from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 
-from tokui.analysis.cost import Plan, Price, total_cost
 from tokui.analysis.outline.rows import TreeRow
 from tokui.analysis.outline.tree import FILE, FOLDER, HEADING, TAG, UNNAMED, Node, Outline, walk
+from tokui.models.plan import Plan
+from tokui.models.prices import Price, total_cost
 from tokui.render.parts.columns import shortened
 from tokui.render.parts.cost import money
 from tokui.render.parts.styles import Styles

@@ -8,7 +8,6 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from tokui.analysis.cost import Plan
 from tokui.analysis.savings import (
     OPT_IN,
     SUGGESTIONS,
@@ -20,6 +19,7 @@ from tokui.analysis.savings import (
     ranked,
 )
 from tokui.encodings.base import Encoding
+from tokui.models.plan import Plan
 from tokui.render.parts.chips import inked
 from tokui.render.parts.cost import money
 from tokui.render.parts.styles import Ink, Styles

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from tokui.analysis.cost import parse_percent
 from tokui.errors import InputError
+from tokui.models.plan import parse_percent
 from tokui.tui.commands import Commands
 from tokui.tui.dialogs.basic import Prompt, parse_count
 from tokui.tui.state.workspace import RemoteCount
@@ -52,8 +52,8 @@ class BudgetCommands(Commands):
             )
 
     def action_ask_claude(self) -> None:
-        from tokui.encodings.chat_request import Request
-        from tokui.encodings.remote.base import RemoteAnswer
+        from tokui.chat.remote.base import RemoteAnswer
+        from tokui.chat.request import Request
         from tokui.tui.dialogs.remote import ask_provider
 
         workspace, name = self.workspace, self.workspace.require_encoding().name

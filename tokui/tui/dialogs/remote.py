@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from tokui.encodings.chat_request import Request
-from tokui.encodings.remote.base import RemoteAnswer
-from tokui.encodings.remote.registry import RemoteSession
+from tokui.chat.remote.base import RemoteAnswer
+from tokui.chat.remote.registry import RemoteSession
+from tokui.chat.request import Request
 from tokui.tui.dialogs.basic import Question
 from tokui.tui.host import Host
 

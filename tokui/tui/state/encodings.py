@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 from threading import Lock
 
-from tokui.analysis.cost import Price, price_of
 from tokui.encodings.base import Encoding
 from tokui.encodings.loader import AUTO, load_encoding
 from tokui.encodings.names import is_local
 from tokui.errors import TokuiError
 from tokui.live.blocks import Block
 from tokui.live.index import IndexJob, LiveIndex
+from tokui.models.lookup import price_of
+from tokui.models.prices import Price
 from tokui.settings import Settings
 from tokui.text.editing.buffer import Buffer, Change
 from tokui.tui.state.workers import Job, Workers

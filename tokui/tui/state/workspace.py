@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tokui.analysis.cost import Plan
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import Tally
 from tokui.errors import InputError
 from tokui.live.index import LiveIndex
+from tokui.models.plan import Plan
 from tokui.render.panes.passages import Passages, Spot
 from tokui.render.parts.styles import Styles
 from tokui.settings import Settings
@@ -25,7 +25,7 @@ from tokui.tui.state.search import Search
 from tokui.tui.state.workers import Workers
 
 if TYPE_CHECKING:
-    from tokui.analysis.chat.report import ChatReport
+    from tokui.chat.report import ChatReport
 
 
 @dataclass(frozen=True, slots=True)

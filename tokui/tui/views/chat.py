@@ -6,13 +6,18 @@ from pathlib import Path
 
 from rich.text import Text
 
-from tokui.analysis import chat
-from tokui.analysis.chat.as_json import SECOND_REPLY
 from tokui.analysis.datasets.labels import Labels, label_request
 from tokui.analysis.logs.not_a_request import refuse_agent_log
+from tokui.chat.api_count import remote_model, with_api_count
+from tokui.chat.as_json import SECOND_REPLY
+from tokui.chat.counting import analyse_each
+from tokui.chat.formats.detect import read_requests
+from tokui.chat.model_choice import encodings_by_model, requested_encoding
+from tokui.chat.remote.base import RemoteAnswer
+from tokui.chat.report import ChatOptions, ChatReport
+from tokui.chat.templates.rendering import template_arguments
 from tokui.encodings.base import Encoding
 from tokui.encodings.loader import load_encoding
-from tokui.encodings.remote.base import RemoteAnswer
 from tokui.errors import InputError
 from tokui.render.panes.wrapping import Row
 from tokui.render.parts.tables import counted
@@ -36,7 +41,7 @@ _READ = 8000  # the most characters of the prompt that are shown
 class ChatResult:
     """What the view shows: the request at the cursor, or all the requests."""
 
-    reports: Sequence[chat.ChatReport]
+    reports: Sequence[ChatReport]
     is_list: bool = False
     labels: tuple[Labels, Encoding] | None = None
 
@@ -54,14 +59,14 @@ class ChatView(AnalysisView[ChatResult]):
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self._options = chat.ChatOptions()
+        self._options = ChatOptions()
         self._arguments = ""
         self._by_size = self._lists_all = self._labelled = False
         self._followed: str | None = None
         self._place: tuple[int, int] | None = None  # the line and position that chose the request
         self._loaded: dict[str, Encoding] = {}  # for the other models in a list of requests
         self._positions: list[int] = []  # where each row that can be chosen is in the text
-        self._listed: Sequence[chat.ChatReport] = ()  # the rows of the list of all requests
+        self._listed: Sequence[ChatReport] = ()  # the rows of the list of all requests
         self._remote: tuple[ChatResult, ChatResult] | None = None  # ours, and with the API's count
 
     def ask(self, encoding: Encoding) -> None:
@@ -81,7 +86,7 @@ class ChatView(AnalysisView[ChatResult]):
         workspace, report = self.workspace, result.reports[0]
         workspace.set_request_report(report)
         if not result.is_list:
-            name = chat.requested_encoding(report.request, workspace.settings)
+            name = requested_encoding(report.request, workspace.settings)
             in_use = workspace.encoding.model if workspace.encoding else None
             if name and name not in (self._followed, in_use):
                 workspace.suggest_encoding(name)
@@ -141,8 +146,8 @@ class ChatView(AnalysisView[ChatResult]):
         self.chosen = self.top = 0
 
     def action_chat_model(self) -> None:
-        def switch(report: chat.ChatReport, result: ChatResult) -> None:
-            name = chat.requested_encoding(report.request, self.workspace.settings)
+        def switch(report: ChatReport, result: ChatResult) -> None:
+            name = requested_encoding(report.request, self.workspace.settings)
             if name is None:
                 raise InputError("the request names no model whose tokenizer tokui knows")
             self.workspace.choose_encoding(name)
@@ -150,14 +155,14 @@ class ChatView(AnalysisView[ChatResult]):
         self._with_report(switch)
 
     def action_chat_ask(self) -> None:
-        def ask(report: chat.ChatReport, result: ChatResult) -> None:
+        def ask(report: ChatReport, result: ChatResult) -> None:
             def answered(answer: RemoteAnswer) -> None:
-                counted_by_api = chat.with_api_count(report, answer)
+                counted_by_api = with_api_count(report, answer)
                 self._remote = result, ChatResult([counted_by_api])
                 if self.job.result is result:
                     self.workspace.set_request_report(counted_by_api)
 
-            model = chat.remote_model(
+            model = remote_model(
                 report, self.workspace.settings, was_chosen=self.workspace.encoding_was_chosen
             )
             ask_provider(self.host, lambda: report.request, answered, model)
@@ -175,7 +180,7 @@ class ChatView(AnalysisView[ChatResult]):
 
     def action_chat_arguments(self) -> None:
         def use(typed: str) -> None:
-            arguments = chat.template_arguments(typed.split())
+            arguments = template_arguments(typed.split())
             self._arguments, self._options = typed, replace(self._options, arguments=arguments)
 
         about = "Write NAME=VALUE, as in enable_thinking=false. Put spaces between several."
@@ -186,7 +191,7 @@ class ChatView(AnalysisView[ChatResult]):
         self._options = replace(self._options, generation_prompt=wanted)
         self.host.notify_info(f"The generation prompt is {'on' if wanted else 'off'}.")
 
-    def _with_report(self, step: Callable[[chat.ChatReport, ChatResult], None]) -> None:
+    def _with_report(self, step: Callable[[ChatReport, ChatResult], None]) -> None:
         """Act on the request at the cursor. The list of all requests is left first."""
         if self._lists_all:
             self.chose()
@@ -205,7 +210,7 @@ class ChatView(AnalysisView[ChatResult]):
         if not start <= place[1] <= end or (request.line and place[0] != self._place[0]):
             self._place = place
 
-    def _work(self, encoding: Encoding, options: chat.ChatOptions) -> Work[ChatResult]:
+    def _work(self, encoding: Encoding, options: ChatOptions) -> Work[ChatResult]:
         workspace, lists_all, labelled = self.workspace, self._lists_all, self._labelled
         text, cursor, settings = (
             workspace.text_later(),
@@ -224,10 +229,10 @@ class ChatView(AnalysisView[ChatResult]):
         def work(job: object) -> ChatResult:
             source = text()
             refuse_agent_log(source)
-            requests = chat.read_requests(source, None if lists_all else cursor)
+            requests = read_requests(source, None if lists_all else cursor)
             # A model that cannot be loaded gets a warning in its request's report.
-            encoding_for = chat.encodings_by_model(load, settings, lambda _: None)
-            reports = list(chat.analyse_each(requests, encoding_for, settings, options))
+            encoding_for = encodings_by_model(load, settings, lambda _: None)
+            reports = list(analyse_each(requests, encoding_for, settings, options))
             if not labelled:
                 return ChatResult(reports, lists_all)
             labels = label_request(requests[0], encoding, options)
@@ -271,7 +276,7 @@ class ChatView(AnalysisView[ChatResult]):
         )
         return self.scrolled([*error, *head], body, width, height)
 
-    def _head(self, report: chat.ChatReport, prompt_key: str, all_key: str) -> Iterator[Text]:
+    def _head(self, report: ChatReport, prompt_key: str, all_key: str) -> Iterator[Text]:
         styles = self.workspace.styles
         yield render.headline(report, styles)
         if window := render.window_lines(report, styles):
@@ -284,7 +289,7 @@ class ChatView(AnalysisView[ChatResult]):
             yield Text(f"Press {all_key} to list all the requests.", styles.muted)
         yield Text()
 
-    def _body(self, report: chat.ChatReport, width: int) -> Iterator[Text]:
+    def _body(self, report: ChatReport, width: int) -> Iterator[Text]:
         styles = self.workspace.styles
         shown = render.shown_parts(report, _LISTED)
         if self._by_size:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from tokui.analysis.chat import ChatOptions, requested_encoding
 from tokui.analysis.diff import Diff, Form, diff
+from tokui.chat.model_choice import requested_encoding
+from tokui.chat.report import ChatOptions
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
 from tokui.render.panes.wrapping import Row

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 
-from tokui.analysis.cost import Plan, Price
 from tokui.encodings.base import Encoding
+from tokui.models.plan import Plan
+from tokui.models.prices import Price
 from tokui.render.panes.wrapping import Row
 from tokui.render.parts.cost import discounts, gauge, money
 from tokui.render.parts.tables import counted
@@ -15,7 +16,7 @@ from tokui.tui.widgets.base import Rows, row
 from tokui.tui.widgets.counts_pane import waiting
 
 if TYPE_CHECKING:
-    from tokui.analysis.chat import ChatReport
+    from tokui.chat.report import ChatReport
 
 # The forms to try, from the widest: the highest rank to keep, and whether to use the short texts.
 _LAYOUTS = [(rank, False) for rank in (7, 6, 5, 4)] + [(rank, True) for rank in (4, 3, 2, 1, 0)]

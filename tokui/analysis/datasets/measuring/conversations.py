@@ -5,18 +5,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from tokui.analysis.chat import (
-    ChatOptions,
-    ChatReport,
-    Method,
-    PartKind,
-    Rendering,
-    Request,
-    RequestCounter,
-    not_in_prompt,
-)
-from tokui.analysis.chat.templates.attribution import shows_calls
-from tokui.analysis.chat.templates.sandbox import TemplateStoppedError, render_each
 from tokui.analysis.datasets.as_requests import as_request
 from tokui.analysis.datasets.labels import Labeller, Labels, MaskSource, TrainingText
 from tokui.analysis.datasets.measuring.figures import (
@@ -30,6 +18,13 @@ from tokui.analysis.datasets.measuring.figures import (
 from tokui.analysis.datasets.replies import is_plain, is_trained
 from tokui.analysis.datasets.rules import RowRule
 from tokui.analysis.datasets.shapes import Conversation
+from tokui.chat.counting import RequestCounter
+from tokui.chat.report import ChatOptions, ChatReport, Method, PartKind
+from tokui.chat.request import Request
+from tokui.chat.templates.attribution import shows_calls
+from tokui.chat.templates.rendering import Rendering
+from tokui.chat.templates.report import not_in_prompt
+from tokui.chat.templates.sandbox import TemplateStoppedError, render_each
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
 from tokui.progress import stop_if_cancelled

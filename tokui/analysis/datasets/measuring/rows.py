@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
-from tokui.analysis.chat import ChatOptions
 from tokui.analysis.datasets.measuring.conversations import ConversationMeasurer
 from tokui.analysis.datasets.measuring.figures import (
     EXCERPT_CHARACTERS,
@@ -16,6 +15,7 @@ from tokui.analysis.datasets.measuring.figures import (
 )
 from tokui.analysis.datasets.rules import RowRule
 from tokui.analysis.datasets.shapes import Conversation, Example, PlainExample, RowShape, ShapeName
+from tokui.chat.report import ChatOptions
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
 from tokui.settings import Settings

@@ -1,9 +1,10 @@
 import click
 
-from tokui.analysis.cost import Price, price_of
 from tokui.cli.shared.options import EncodingChoice, complete_names, json_option, with_encoding
 from tokui.cli.shared.output import show, styles, write_json
 from tokui.encodings.base import Encoding
+from tokui.models.lookup import price_of
+from tokui.models.prices import Price
 from tokui.render.reports.vocabulary.info import info_card
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.console import Group
 from rich.text import Text
 
-from tokui.analysis.chat import ChatReport, Mark, Method, Part, PartKind
+from tokui.chat.report import ChatReport, Mark, Method, Part, PartKind
 from tokui.encodings.tokens import TokenKind
 from tokui.render.parts.chips import inked, plain_lines
 from tokui.render.parts.cost import gauge, money

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from rich.table import Table
 from rich.text import Text
 
-from tokui.analysis.chat import ChatReport
-from tokui.analysis.cost import total_cost
+from tokui.chat.report import ChatReport
+from tokui.models.prices import total_cost
 from tokui.render.parts.cost import money
 from tokui.render.parts.styles import Styles
 from tokui.render.parts.tables import counted, figure, left_out, table

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from rich.table import Table
 from rich.text import Text
 
-from tokui.analysis.cost import Price
 from tokui.encodings.base import Encoding
 from tokui.encodings.chat_template import ChatTemplate
+from tokui.models.prices import Price
 from tokui.render.parts.cost import rate
 from tokui.render.parts.styles import Styles
 from tokui.render.parts.tables import labelled

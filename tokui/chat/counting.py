@@ -1,0 +1,157 @@
+"""Count and price requests, by the model's chat template or by its provider's rules."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from tokui.chat.formats.detect import read_requests
+from tokui.chat.framing.claude import claude_report
+from tokui.chat.framing.gemini import gemini_report
+from tokui.chat.framing.openai import has_openai_framing, openai_report
+from tokui.chat.model_choice import encoding_of_model, find_target
+from tokui.chat.report import ChatOptions, ChatReport, Method
+from tokui.chat.request import Api, Request
+from tokui.chat.templates.report import template_report
+from tokui.chat.templates.sandbox import TemplateError
+from tokui.encodings.base import Encoding
+from tokui.encodings.claude_models import claude_model
+from tokui.encodings.names import is_on_this_machine
+from tokui.models.figures import figures_of
+from tokui.models.lookup import price_of
+from tokui.progress import stop_if_cancelled
+from tokui.settings import Settings
+
+
+class _ModelMatch(NamedTuple):
+    """How the encoding in use relates to the model that a request names."""
+
+    model: str | None  # the model whose figures and prices apply
+    warning: str | None = None
+    is_unknown: bool = False  # the tokenizer of the request's model is unknown, or not here
+
+
+class RequestCounter:
+    """Counts requests with one encoding. Keep it for many requests: it looks things up once."""
+
+    def __init__(self, encoding: Encoding, settings: Settings, options: ChatOptions) -> None:
+        self.encoding, self._settings, self._options = encoding, settings, options
+        self._template = encoding.chat_template(options.template)
+        self._claude = claude_model(encoding.model) if options.template is None else None
+        self._is_gemini = figures_of(encoding.model).provider == "google"
+        self._matches: dict[str | None, _ModelMatch] = {}
+        # Requests in one file often repeat their roles, system prompt and tools.
+        self._count_text = lru_cache(maxsize=2048)(encoding.configured(bos_eos=False).count)
+
+    def count(self, request: Request) -> ChatReport:
+        """The report without prices and limits."""
+        return self._report(request, priced=False)
+
+    def analyse(self, request: Request) -> ChatReport:
+        """The report with the cost and the limits."""
+        return self._report(request, priced=True)
+
+    def _report(self, request: Request, *, priced: bool) -> ChatReport:
+        match, options = self._match(request.model), self._options
+        report = self._count(request, match.model)
+        price = price_of(match.model, self._settings) if priced else None
+        warnings = [*request.warnings, *report.warnings, *filter(None, [match.warning])]
+        warnings += [f"{sentence}." for sentence in options.plan.missing_prices(price)]
+        is_guess = match.is_unknown and report.method is Method.OPENAI
+        return replace(
+            report,
+            exact=report.exact and not is_guess and not self.encoding.assumption,
+            warnings=tuple(warnings),
+            least_cached=figures_of(match.model).least_cached,
+            model=match.model,
+            label=self.encoding.label,
+            assumption=self.encoding.assumption,
+            price=price,
+            plan=options.plan,
+            reserve=(request.reserve or 0) if options.reserve is None else options.reserve,
+            window=options.window or (price.window if price else None) or report.window,
+            input_limit=price.input_limit if price and not options.window else None,
+        )
+
+    def _count(self, request: Request, model: str | None) -> ChatReport:
+        encoding, template, figures = self.encoding, self._template, figures_of(model)
+        if self._claude:
+            return claude_report(request, encoding, self._count_text, self._claude, figures)
+        stands_in = figures.provider == "google" and not template.sources
+        if (self._is_gemini or stands_in) and self._options.template is None:
+            return gemini_report(request, encoding, self._count_text, figures)
+        if template.sources:
+            report = template_report(request, encoding, template, self._options)
+            if not template.problem:
+                return report
+            warning = f"Special tokens such as bos_token are guessed: {template.problem}."
+        else:
+            report = openai_report(request, encoding, self._count_text, self._options, figures)
+            if not has_openai_framing(encoding):
+                cause = template.problem or f"{encoding.name} has no chat template"
+                warning = f"OpenAI's framing is used, because {cause}. Give one with --template."
+            elif request.api is Api.GEMINI and not request.model:
+                warning = f"This request is for Gemini, and {encoding.name} is not its tokenizer."
+            else:
+                return report
+        return replace(report, warnings=(*report.warnings, warning))
+
+    def _match(self, named: str | None) -> _ModelMatch:
+        if self.encoding.model or not named:
+            return _ModelMatch(self.encoding.model)
+        if named not in self._matches:
+            self._matches[named] = self._find_match(named)
+        return self._matches[named]
+
+    def _find_match(self, named: str) -> _ModelMatch:
+        own = encoding_of_model(named, self._settings)
+        if own is None:
+            warning = f"tokui does not know the tokenizer of the request's model, {named}."
+            return _ModelMatch(named, warning, is_unknown=True)
+        target, used = (find_target(name, self._settings) for name in (own, self.encoding.name))
+        if target.key == used.key:
+            return _ModelMatch(target.model or own, target.assumption, bool(target.assumption))
+        if not is_on_this_machine(target, self._settings):
+            warning = f"The tokenizer of {named} is not on this machine, so this count is a guess."
+            return _ModelMatch(target.model or named, warning, is_unknown=True)
+        return _ModelMatch(None, f"The request's model, {named}, has another tokenizer.")
+
+
+def analyse(
+    text: str,
+    encoding: Encoding,
+    settings: Settings,
+    options: ChatOptions,
+    position: int | None = None,
+) -> list[ChatReport]:
+    """A report for each request in a text. With a `position`, only for the request there."""
+    requests = read_requests(text, position)
+    return list(analyse_each(requests, lambda _: encoding, settings, options))
+
+
+def analyse_each(
+    requests: Iterable[Request],
+    encoding_for: Callable[[Request], Encoding],
+    settings: Settings,
+    options: ChatOptions,
+) -> Iterator[ChatReport]:
+    """A report for each request. A template's error says which request it is about."""
+    counters: dict[Encoding, RequestCounter] = {}
+    for request in requests:
+        stop_if_cancelled()
+        encoding = encoding_for(request)
+        if encoding not in counters:
+            counters[encoding] = RequestCounter(encoding, settings, options)
+        try:
+            yield counters[encoding].analyse(request)
+        except TemplateError as error:
+            if not request.title:
+                raise
+            raise TemplateError(f"{request.title}: {error.cause}", cure=error.cure) from error
+
+
+def analyse_request(
+    request: Request, encoding: Encoding, settings: Settings, options: ChatOptions
+) -> ChatReport:
+    """The report for one request, with the cost and the limits."""
+    return RequestCounter(encoding, settings, options).analyse(request)

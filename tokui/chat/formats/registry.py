@@ -1,0 +1,135 @@
+"""The request formats that tokui reads. To add one, write its module and list it here."""
+
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+from tokui.chat.formats import (
+    anthropic,
+    anthropic_batch,
+    chat_completions,
+    gemini,
+    litellm,
+    mcp,
+    opentelemetry,
+    request_array,
+    responses,
+)
+from tokui.chat.formats.common.fields import Fields, names
+from tokui.chat.request import NOWHERE, Request, UnreadField
+from tokui.progress import stop_if_cancelled
+from tokui.text.json_positions import JsonLocation
+
+
+class RequestFormat(Protocol):
+    """A module that reads one shape of request."""
+
+    NAME: str
+
+    def matches(self, value: Any) -> bool:
+        """Whether a parsed JSON value is meant to have this shape. It never raises."""
+
+    def read(self, value: Any, location: JsonLocation) -> Request:
+        """The request in a value that matches. It raises `location.error` for a mistake."""
+
+
+class RequestListFormat(Protocol):
+    """A module that reads one way of listing several requests."""
+
+    def items(self, value: Any) -> list[Any]:
+        """The values that may be requests. Empty if the value does not have this shape."""
+
+    def locate(
+        self, value: Any, location: JsonLocation
+    ) -> tuple[JsonLocation, tuple[UnreadField, ...]]:
+        """Where that list is, and the unknown keys beside it."""
+
+
+# The first that matches reads the value, so the most general shape is last.
+FORMATS: tuple[RequestFormat, ...] = (
+    litellm,
+    opentelemetry,
+    gemini,
+    responses,
+    mcp,
+    anthropic,
+    chat_completions,
+)
+LIST_FORMATS: tuple[RequestListFormat, ...] = (anthropic_batch, request_array)
+
+# Batch files and logs hold a request under one of these keys, beside facts about the call.
+_WRAPPERS = ("body", "params", "request", "generateContentRequest", "generate_content_request")
+_BESIDE = names("custom_id key id method url headers metadata timestamp response status usage")
+_ITEMS_TO_DECIDE = 200  # if none of these first items of a list fits a format, it is other data
+
+
+def is_request(value: Any) -> bool:
+    """Whether a parsed JSON value is one request."""
+    if isinstance(value, list):
+        value = value[:_ITEMS_TO_DECIDE]
+    return _format_of(value) is not None or _wrapper_of(value) is not None
+
+
+def holds_requests(value: Any) -> bool:
+    """Whether a parsed JSON value is one request or a list of them."""
+    return _list_format_of(value) is not None or is_request(value)
+
+
+def read_value(value: Any, location: JsonLocation = NOWHERE) -> Request:
+    """The one request in a parsed JSON value. Raises `InputError` if it is none."""
+    if shape := _format_of(value):
+        request = shape.read(value, location)
+        request.format = shape.NAME
+        return request
+    if (key := _wrapper_of(value)) is None:
+        raise location.error('not a request: it has no "messages"')
+    wrapper = Fields(value, location)
+    request = read_value(*wrapper.take(key))
+    wrapper.ignore(_BESIDE)
+    request.model = request.model or wrapper.string("model", "modelId")
+    wrapper.string("model", "modelId")
+    request.unread += wrapper.unread()
+    request.location = location
+    return request
+
+
+def read_values(
+    value: Any, location: JsonLocation = NOWHERE, position: int | None = None
+) -> Iterator[Request]:
+    """Each request in a parsed JSON value. Of a list, a `position` chooses the one there."""
+    if (shape := _list_format_of(value)) is None:
+        yield read_value(value, location)
+        return
+    items = shape.items(value)
+    listed, unread = shape.locate(value, location)
+    indexes = range(len(items))
+    if position is not None:
+        last = max((i for i in indexes if listed.child(i).position <= position), default=0)
+        indexes = range(last, last + 1)
+    for index in indexes:
+        stop_if_cancelled()
+        request = read_value(items[index], listed.child(index))
+        request.item = index + 1
+        request.unread += unread
+        yield request
+
+
+def _format_of(value: Any) -> RequestFormat | None:
+    return next((shape for shape in FORMATS if shape.matches(value)), None)
+
+
+def _wrapper_of(value: Any) -> str | None:
+    if not isinstance(value, dict):
+        return None
+    return next((key for key in _WRAPPERS if key in value and is_request(value[key])), None)
+
+
+def _list_format_of(value: Any) -> RequestListFormat | None:
+    def is_whole_request(item: Any) -> bool:
+        # One message, or a group of tools, is a request only when it stands alone.
+        is_part = isinstance(item, dict) and ("role" in item or "type" in item)
+        return not is_part and is_request(item)
+
+    for shape in LIST_FORMATS:
+        if any(map(is_whole_request, shape.items(value)[:_ITEMS_TO_DECIDE])):
+            return None if isinstance(value, dict) and is_request(value) else shape
+    return None

@@ -1,0 +1,1 @@
+"""Models: the one reader of their names, with their figures and prices."""
