@@ -11,6 +11,12 @@ def recorded(name):
     return tomllib.loads((HERE / "recorded" / f"{name}.toml").read_text("utf-8"))
 
 
+def every_release(name):
+    """A table's entries in all releases. Those that aec9c65 added have its name before theirs."""
+    added = recorded(f"aec9c65/{name}")
+    return recorded(name) | {f"aec9c65:{key}": entry for key, entry in added.items()}
+
+
 def run(tokui, line, stdin=b""):
     return tokui(*shlex.split(line), stdin=stdin)
 
@@ -26,10 +32,11 @@ def tiny_tokenizer(hello_id=1):
 
 
 def store_repository(home, repository, files):
-    """Lay a Hub repository out as 33fb5b1 does. None is a file that the Hub did not have."""
+    """Lay a Hub repository out as the releases do. None is a file that the Hub did not have."""
     folder = home / "vocab" / "hub" / repository
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
         if text is None:
             (folder / f"{name}.absent").write_bytes(b"")
         else:

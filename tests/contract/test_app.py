@@ -1,4 +1,4 @@
-"""Action ids, and drafts as 33fb5b1 writes them, in the real app."""
+"""Action ids and keys, and what the releases stored, in the real app."""
 
 import base64
 import codecs
@@ -11,6 +11,7 @@ import pytest
 
 from tests.contract.support import recorded
 from tests.terminal import TOKUI, Terminal
+from tokui.tui.keys.keymap import Keymap
 
 CTRL_E, CTRL_Q, CTRL_R, CTRL_S = "\x05", "\x11", "\x12", "\x13"
 
@@ -35,7 +36,7 @@ def write_draft(home, file, text, cursor):
 
 
 def test_every_action_id_is_accepted_in_the_keys_table(configure):
-    ids = recorded("names")["actions"]
+    ids = {*recorded("names")["actions"], *recorded("aec9c65/keys")}
     configure("[keys]\n" + "".join(f'{id} = ""\n' for id in [*ids, "qqqq"]))
     with Terminal(TOKUI, size=(160, 50)) as terminal:
         # The last id is no action's. Its report shows how one of the others would begin.
@@ -43,6 +44,27 @@ def test_every_action_id_is_accepted_in_the_keys_table(configure):
         (report,) = [line for line in terminal.lines if "qqqq" in line]
         opening = report.partition("qqqq")[0].lstrip()
         assert [id for id in ids if opening + id in terminal.text] == []
+
+
+def test_every_action_keeps_its_default_keys():
+    keymap = Keymap({})
+    lost = [
+        (id, key)
+        for id, keys in recorded("aec9c65/keys").items()
+        for key in keys.replace(",", " ").split()
+        if keymap.find(key, [keymap.actions[id].scope]) is not keymap.actions[id]
+    ]
+    assert lost == []
+
+
+def test_hidden_panes_and_a_themes_own_256_colours(home, configure):
+    configure('theme = "mine"\nhidden_panes = ["bytes", "ids"]')
+    (home / "themes").mkdir()
+    (home / "themes/mine.toml").write_text("tokens_256 = [53, 58]")
+    with Terminal(TOKUI, "-t", "hi", env={"COLORTERM": ""}) as terminal:
+        terminal.wait_for(lambda text: b"48;5;58" in terminal.output and "Counts" in text)
+        assert b"48;5;53" in terminal.output
+        assert "Pieces" in terminal.text and not re.search("Ids|Bytes", terminal.text)
 
 
 def test_a_binding_the_copy_format_and_the_users_editor(configure):

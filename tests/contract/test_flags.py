@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from tests.contract.support import recorded, run
+from tests.contract.support import every_release, run
 
-COMMANDS = recorded("flags")
+COMMANDS = every_release("flags")
 CHOICES = [
     (line, choice)
     for command in COMMANDS.values()
@@ -18,6 +18,7 @@ CHOICES = [
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_command_takes_its_flags(tokui, name):
     switches, valued = (COMMANDS[name].get(kind, "").split() for kind in ("switches", "valued"))
+    name = name.rpartition(":")[2]
     usage = run(tokui, f"{name} --help")
     assert usage.code == 0 and usage.out
     assert run(tokui, f"{name} -h") == usage
@@ -38,7 +39,7 @@ def test_a_flag_takes_its_choices(tokui, line, choice):
 
 def test_help_names_every_command(tokui):
     for name in COMMANDS:
-        *group, last = name.split()
+        *group, last = name.rpartition(":")[2].split()
         assert last in tokui(*group, "--help").out.split()
     assert tokui("help", "count") == tokui("count", "--help")
 

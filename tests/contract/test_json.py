@@ -5,9 +5,9 @@ from collections import defaultdict
 
 import pytest
 
-from tests.contract.support import recorded, run
+from tests.contract.support import every_release, run
 
-CASES = recorded("json")
+CASES = every_release("json")
 TYPES = {
     bool: "boolean",
     int: "integer",
@@ -105,3 +105,27 @@ def test_words_that_scripts_branch_on(tokui):
     assert (diff["as"], diff["cause_kind"]) == ("text", "timestamp")
     inspect = run(tokui, "inspect -e r50k_base --special -t 'a<|endoftext|>' --json").json
     assert [token["kind"] for token in inspect["tokens"]] == ["text", "special"]
+
+
+def test_a_log_gives_the_recorded_usage_and_its_miss(tokui):
+    log = run(tokui, "log calls.jsonl --json").json
+    assert (log["input_tokens"], log["output_tokens"], log["misses"]) == (18400, 140, 1)
+    assert [(call["call"], call["line"]) for call in log["calls"]] == [(1, 1), (2, 2)]
+    assert (log["calls"][0]["miss"], log["calls"][1]["miss"]["cause"]) == (None, "expired")
+
+
+def test_an_outline_of_a_text_has_its_sections(tokui):
+    outline = run(tokui, "outline -e bytes sections.md --sort position --json").json
+    nodes = [(n["kind"], n["label"], n["start"], n["tokens"]) for n in outline["tree"]["children"]]
+    assert nodes == [("heading", "Tone", 0, 17), ("heading", "Tools", 17, 22)]
+    for name, kind in {"folder": "folder", "calls.jsonl": "log", "rows.jsonl": "dataset"}.items():
+        assert run(tokui, f"outline -e bytes {name} --json").json["kind"] == kind
+
+
+def test_a_dataset_gives_its_totals_and_names_its_problems(tokui):
+    found = run(tokui, "dataset train.csv -e smollm --max-length 40 --json").json
+    totals = [found[key] for key in ("rows", "tokens", "trained_tokens", "over", "cut_tokens")]
+    assert totals == [4, 154, 17, 1, 5] and found["exact"] is False
+    assert (found["mask"], found["percentiles"]["50"]) == ("assistant-turns", 37)
+    assert ("duplicate", 4) in [(problem["rule"], problem["row"]) for problem in found["problems"]]
+    assert [error["row"] for error in found["errors"]] == [5]

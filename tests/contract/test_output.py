@@ -62,6 +62,22 @@ EXIT_CODES = {
     "count a.txt --max-tokens 100": 3,
     "count -m claude-sonnet-4-5 a.txt --remote": 3,
     "vocab fetch r50k_base": 3,
+    # Since aec9c65:
+    "count -e heuristic a.txt --max-tokens 100 --allow-estimate": 0,
+    "truncate 2 -e heuristic a.txt --allow-estimate": 0,
+    "count -e bytes project/prompts --exclude old.md --max-total 39": 0,
+    "count -e bytes project/prompts --max-total 39": 1,
+    "chat -e bytes --template template.jinja -t hi --check --window 3": 0,
+    "chat -e bytes --template template.jinja -t hi --check --window 2": 1,
+    "chat -e bytes --template template.jinja -t hi --check": 3,
+    "dataset -e bytes rows.jsonl --check": 0,
+    "dataset -e bytes train.csv": 0,
+    "dataset -e bytes train.csv --check": 1,
+    "dataset -e bytes missing.jsonl": 2,
+    "log calls.jsonl --misses": 0,
+    "log missing.jsonl": 2,
+    "outline -e bytes missing.txt": 2,
+    "vocab diff bytes bytes": 0,
 }
 
 
@@ -75,7 +91,7 @@ def test_bare_output(tokui, line):
 def test_exit_code_offline_with_an_empty_store(tokui, new_home, line):
     result = run(tokui, line)
     assert result.code == EXIT_CODES[line], result.err
-    if result.code > 1:
+    if result.code > 1 and "--check" not in line:
         assert result.err and not result.out
 
 

@@ -1,12 +1,16 @@
 """The Python interface, and the ways to start the program."""
 
+import pickle
 import subprocess
 import sys
 from importlib.metadata import entry_points
+from pathlib import Path
 
 import pytest
+from tokenizers import Tokenizer
 
 import tokui
+from tests.contract.support import tiny_tokenizer
 from tests.terminal import TOKUI
 from tokui import errors
 from tokui.cli.main import main
@@ -88,3 +92,35 @@ def test_as_a_process(program):
     command = [*program, "count", "-e", "bytes", "--max-tokens", "1"]
     result = subprocess.run(command, input=b"hi", capture_output=True)
     assert (result.returncode, result.stdout) == (1, b"2\n")
+
+
+def test_the_results_of_aec9c65():
+    assert {"ChatCount", "Token", "TokenList"} <= set(tokui.__all__) and tokui.__version__
+    encoding = tokui.load("bytes")
+    assert encoding.count_many(texts=iter(["one", "é"])) == [3, 2]
+    tokens = encoding.tokenize(text="aé")
+    assert isinstance(tokens, tokui.TokenList) and isinstance(tokens[0], tokui.Token)
+    assert (tokens.ids, tokens.pieces) == ([97, 195, 169], ["a", "\\xc3", "\\xa9"])
+    assert [(t.id, t.start, t.end) for t in tokens] == [(97, 0, 1), (195, 1, 2), (169, 1, 2)]
+    assert tokens[0] == tokui.Token(97, "a", 0, 1) and tokens._repr_html_()
+
+
+def test_chats():
+    messages = [{"role": "user", "content": "Hello"}, {"role": "assistant", "content": "Hi!"}]
+    encoding = tokui.load("smollm")
+    labelled = encoding.label_chat(request=messages)
+    assert encoding.decode(id for id in labelled["labels"] if id != -100) == "Hi!<|im_end|>"
+    count = encoding.count_chat(request={"messages": messages}, generation_prompt=False)
+    assert isinstance(count, tokui.ChatCount) and count.exact is True
+    assert count.tokens == len(labelled["input_ids"]) == sum(tokens for _, tokens in count.parts)
+    assert tokui.ChatCount(count.tokens, count.exact, count.parts, count.warnings).warnings == []
+    template = "{{ messages[0].content }}{{ tail }}"
+    assert tokui.load("bytes").count_chat(messages, template=template, tail="!!").tokens == 7
+
+
+def test_a_path_a_live_tokenizer_and_a_pickle(inputs):
+    (inputs / "gpt2").write_text(tiny_tokenizer())
+    for name in (Path("gpt2"), Tokenizer.from_str(tiny_tokenizer())):
+        encoding = pickle.dumps(tokui.load(name))
+        (inputs / "gpt2").unlink(missing_ok=True)
+        assert pickle.loads(encoding).encode("hello world") == [1, 2]

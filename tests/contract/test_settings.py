@@ -17,6 +17,7 @@ CONFIG = r"""
 encoding = "mine"
 pinned = ["bytes", "characters"]
 theme = "light"
+hidden_panes = ["bytes", "counts", "ids", "pieces"]
 copy_format = "lines"
 drafts = false
 offline = true
@@ -159,6 +160,7 @@ def test_an_unknown_theme_is_reported(tokui, monkeypatch):
 def test_a_users_theme_with_every_key(tokui, home):
     theme = dict.fromkeys(NAMES["theme_colours"], "#808080")
     theme |= {"dark": True, "tokens": ["#123456", "bright_black"], "surface": "default"}
+    theme |= {"tokens_256": [24, 22, 94]}
     (home / "themes").mkdir()
     lines = (f"{key} = {json.dumps(value)}\n" for key, value in theme.items())
     (home / "themes/mine.toml").write_text("".join(lines))

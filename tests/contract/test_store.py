@@ -1,4 +1,4 @@
-"""Encoding names, and a store as 33fb5b1 leaves it, which must open offline."""
+"""Encoding names, and a store as each release leaves it, which must open offline."""
 
 import json
 
@@ -99,3 +99,27 @@ def test_a_copy_of_a_store_can_be_imported(tokui, new_home, inputs, cl100k_ranks
     assert {encoding["name"] for encoding in imported} >= {"owner/name", "cl100k_base"}
     assert run(tokui, "encode -e owner/name -t hello").out == "1\n"
     assert run(tokui, "encode -e cl100k_base -t hello").out == "15339\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "folder"),
+    [
+        ("owner/name", "owner/name"),
+        ("owner/name@refs/pr/1", "owner/name@refs%2Fpr%2F1"),
+        ("owner/name/sub", "owner/name/sub"),
+    ],
+)
+def test_a_repository_with_the_side_files_of_aec9c65(tokui, new_home, server, name, folder):
+    absent = ("added_tokens.json", "sentence_bert_config.json", JINJA)
+    files = dict.fromkeys([*absent, "additional_chat_templates/tool_use.jinja"]) | {
+        "tokenizer.json": tiny_tokenizer(),
+        CONFIG: json.dumps({"chat_template": TEMPLATE, "model_max_length": 512}),
+        "special_tokens_map.json": json.dumps({"eos_token": "world"}),
+        "commit.txt": "ab" * 20,
+    }
+    store_repository(new_home, folder, files)
+    (new_home / "vocab/hub" / folder / "last-failure").write_bytes(b"")
+    assert run(tokui, f"chat -e {name} -t hello --render").out == "hello world"
+    info = run(tokui, f"vocab info {name} --json").json
+    assert (info["revision"], info["max_length"], info["exact"]) == ("ab" * 20, 512, True)
+    assert listed(tokui)[name] is True and server.seen == []
