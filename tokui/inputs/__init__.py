@@ -1,0 +1,1 @@
+"""Opening what the user gives: files, their kinds and their parts."""
