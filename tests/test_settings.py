@@ -4,8 +4,9 @@ import pytest
 
 from tests.commands import assert_refused
 from tests.vocabularies import OFFLINE
-from tokui.encodings.names import Family, resolve, short_names
+from tokui.encodings.names import Family, resolve
 from tokui.errors import InputError
+from tokui.models.short_names import short_names
 from tokui.settings import load_settings, remember
 
 

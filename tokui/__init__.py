@@ -36,7 +36,8 @@ class Encoding:
     def __init__(self, adapter: "base.Encoding") -> None:
         self._adapter = adapter
         self.name = adapter.name
-        self.exact = adapter.exact
+        self.exact = adapter.trust.exact
+        self.trust = adapter.trust.level
 
     def encode(self, text: str) -> list[int]:
         """Return the ids of `text`. An estimate has no ids, and raises `InputError`."""
@@ -83,7 +84,7 @@ class Encoding:
         report = analyse_request(_request(request), self._adapter, load_settings(), options)
         parts = [(part.label, part.tokens) for part in report.parts]
         left_out = [f"Not counted: {what}." for what in report.uncounted]
-        return ChatCount(report.tokens, report.exact, parts, [*report.warnings, *left_out])
+        return ChatCount(report.tokens, report.trust.exact, parts, [*report.warnings, *left_out])
 
     def label_chat(
         self, request: _Chat, *, template: str | None = None, **arguments: Any
@@ -121,7 +122,7 @@ def load(name: object = "auto", *, special: bool = False, bos_eos: bool = False)
         from tokui.encodings.adapters.live_objects import wrap
 
         adapter = wrap(name)
-    for warning in filter(None, (adapter.fallback, adapter.assumption)):
+    for warning in filter(None, (adapter.fallback, adapter.trust.assumption)):
         warnings.warn(warning, stacklevel=2)
     return Encoding(adapter.configured(special=special, bos_eos=bos_eos))
 

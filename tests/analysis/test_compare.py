@@ -15,6 +15,7 @@ from tests.vocabularies import OFFLINE, encoding, reference_ids
 from tokui.analysis.compare import compare_text
 from tokui.encodings.tokens import Tokens
 from tokui.models.lookup import price_of
+from tokui.models.model import read_model
 from tokui.render.reports.aligned_tokens import Lane, stacked_rows
 from tokui.render.reports.compare import compare_table
 
@@ -76,10 +77,14 @@ def test_claude_keeps_its_mark_and_its_label_and_shows_no_boundaries(tokui):
     table = tokui(*command).out
     for name in names:
         claude = encoding(name)
-        assert re.search(f"{name} +~{claude.count(TEXT)} .* {claude.label} ", table)
+        assert re.search(f"{name} +~{claude.count(TEXT)} .* {claude.trust.label} ", table)
     assert re.findall(r"^(\S+) +│", table, re.MULTILINE) == ["o200k_base"]
     row = tokui(*command, "--json").json["rows"][0]
-    assert (row["exact"], row["best"], row["label"]) == (False, False, encoding(names[0]).label)
+    assert (row["exact"], row["best"], row["label"]) == (
+        False,
+        False,
+        encoding(names[0]).trust.label,
+    )
 
 
 def test_a_folder_is_compared_file_by_file_as_count_sees_it(tokui, tmp_path):
@@ -121,7 +126,7 @@ def test_an_empty_text_has_no_quotients(tokui, form):
 def test_models_are_priced(tokui):
     command = ("compare", "-m", "gpt-4o", "-m", "gpt-4", "-e", "t5", "-t", TEXT, "--calls", 10)
     costs = [row["cost"] for row in tokui(*command, "--json").json["rows"]]
-    each = [price_of(model, OFFLINE).input / 1e6 for model in ("gpt-4o", "gpt-4")]
+    each = [price_of(read_model(model), OFFLINE).input / 1e6 for model in ("gpt-4o", "gpt-4")]
     assert costs == pytest.approx([100 * each[0], 120 * each[1], None])
     table = tokui(*command).out
     assert "gpt-4 uses cl100k_base" in table and "genai-prices" in table and "unknown" in table

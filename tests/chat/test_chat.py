@@ -50,7 +50,7 @@ def test_the_recorded_counts_hold_for_functions_and_tools_alike(case):
     for request in (case["request"], in_the_tools_shape(case["request"])):
         counted = report(request)
         assert counted.tokens == case["tokens"]
-        assert counted.exact == ("functions" not in case["request"])
+        assert counted.trust.exact == ("functions" not in case["request"])
 
 
 @pytest.mark.parametrize(
@@ -219,7 +219,7 @@ def test_images_and_audio_are_listed_and_not_counted():
     media = [{"type": "image_url", "image_url": {"url": "data:,x"}}] * 2 + [{"type": "input_audio"}]
     counted = report([{"role": "user", "content": [{"type": "text", "text": "Hi"}, *media]}])
     assert counted.uncounted == ("image ×2 in message 1", "audio in message 1")
-    assert (counted.tokens, counted.exact) == (report("Hi").tokens, False)
+    assert (counted.tokens, counted.trust.exact) == (report("Hi").tokens, False)
 
 
 @pytest.mark.parametrize("width", [38, 78, 120])
@@ -283,6 +283,6 @@ def test_one_of_json_lines_can_be_chosen(tokui):
 
 def test_an_encoding_with_no_template_gives_an_estimate_and_no_prompt(tokui):
     counted = report("Hello", "t5")
-    assert not counted.exact and "no chat template" in counted.warnings[0]
+    assert not counted.trust.exact and "no chat template" in counted.warnings[0]
     assert [part.kind for part in counted.parts] == [PartKind.MESSAGE, PartKind.FRAMING]
     assert tokui("chat", "-e", "t5", "--render", "-t", "Hello")[:2] == (2, b"")

@@ -73,7 +73,11 @@ def count(text):
 def test_a_models_own_template_gives_what_transformers_gives(first, second):
     messages = [{"role": "user", "content": first}, {"role": "assistant", "content": second}]
     counted, expected = report(messages, SMOLLM), reference({"messages": messages})
-    assert (counted.prompt, counted.tokens, counted.exact) == (expected, count(expected), True)
+    assert (counted.prompt, counted.tokens, counted.trust.exact) == (
+        expected,
+        count(expected),
+        True,
+    )
     assert [part.tokens for part in counted.parts[:2]] == [
         count(text) if text.strip() else 0 for text in (first, second)
     ]

@@ -8,7 +8,7 @@ from tests.request_shapes import image_data
 from tests.vocabularies import SMOLLM
 from tokui.chat.images import fitted_tokens, image_size, image_tokens, patched_tokens
 from tokui.chat.request import Media
-from tokui.models.figures import figures_of
+from tokui.models.model import read_model
 
 SIDES = strategies.integers(1, 12_000)
 
@@ -39,12 +39,15 @@ def with_image(url, **more):
 )
 def test_each_providers_formula(model, size, detail, tokens):
     image = Media("image", data=image_data(*size), detail=detail)
-    assert image_tokens(image, figures_of(model)) == tokens
+    assert image_tokens(image, read_model(model).figures) == tokens
 
 
 @given(SIDES, SIDES)
 def test_no_size_passes_the_models_limit_or_depends_on_the_orientation(width, height):
-    fitted, patched = figures_of("claude-opus-4-5").image, figures_of("gpt-5.4").image
+    fitted, patched = (
+        read_model("claude-opus-4-5").figures.image,
+        read_model("gpt-5.4").figures.image,
+    )
     assert 0 < fitted_tokens(width, height, fitted) == fitted_tokens(height, width, fitted) <= 1568
     assert 0 < patched_tokens(width, height, patched) == patched_tokens(height, width, patched)
     assert patched_tokens(width, height, patched) <= 3000
@@ -60,7 +63,7 @@ def test_the_size_is_read_in_each_format_and_either_base64_alphabet(kind):
 def test_an_image_adds_to_its_message_and_makes_the_total_an_estimate():
     counted = report(with_image(f"data:image/png;base64,{image_data(1024, 1024)}"), "gpt-4o")
     assert (counted.parts[0].blocks, counted.tokens) == ((765,), 772)
-    assert (counted.exact, counted.uncounted) == (False, ())
+    assert (counted.trust.exact, counted.uncounted) == (False, ())
 
 
 def test_anthropics_image_is_counted_inside_a_tool_result():
@@ -85,7 +88,7 @@ def test_bytes_that_are_no_image_are_named(data):
 
 def test_an_open_model_has_no_formula():
     counted = report(with_image(f"data:image/png;base64,{image_data(9, 9)}"), SMOLLM)
-    assert (counted.exact, counted.uncounted) == (False, ("image in message 1",))
+    assert (counted.trust.exact, counted.uncounted) == (False, ("image in message 1",))
 
 
 def test_a_pdf_is_named_with_the_range_of_a_page():

@@ -30,7 +30,7 @@ def test_a_text_planted_anywhere_is_counted_or_named(shape, name):
     least = encoding(name).count(LONG_TEXT) * 0.9
     for path, request in planted(SHAPES[shape]):
         after = report(request, name)
-        is_named = NEW_KEY in " ".join(after.uncounted) and not after.exact
+        is_named = NEW_KEY in " ".join(after.uncounted) and not after.trust.exact
         is_in_call = {"input", "args", "arguments"} & set(path[-1:])
         is_warned = is_in_call and "leaves out tool calls" in " ".join(after.warnings)
         assert after.tokens - before.tokens > least or is_named or is_warned, path
@@ -51,13 +51,13 @@ def test_the_shapes_have_no_unknown_key_of_their_own(shape):
 def test_keys_that_never_reach_the_model_leave_the_count_exact():
     options = {"stream": True, "temperature": 0, "stop": ["x"], "metadata": {"a": LONG_TEXT}}
     counted = report(HELLO | options | {"prompt_cache_key": "a", "unset": None, "empty": []})
-    assert (counted.tokens, counted.exact, counted.uncounted) == (8, True, ())
+    assert (counted.tokens, counted.trust.exact, counted.uncounted) == (8, True, ())
 
 
 @pytest.mark.parametrize("key", ["name", "tool_call_id", "refusal", "reasoning", "phase", "type"])
 def test_a_known_key_with_a_value_of_another_type_is_named(key):
     counted = report([{"role": "user", "content": "Hi", key: {"text": LONG_TEXT}}])
-    assert (counted.uncounted, counted.exact) == ((f"key {key} in message 1",), False)
+    assert (counted.uncounted, counted.trust.exact) == ((f"key {key} in message 1",), False)
 
 
 def test_a_block_of_an_unknown_kind_is_named():
@@ -69,7 +69,7 @@ def test_a_block_of_an_unknown_kind_is_named():
 def test_the_sdks_extra_body_is_read_as_part_of_the_request():
     request = HELLO | {"extra_body": {"chat_template_kwargs": {"word": "Ahoy"}, "top_k": 5}}
     counted = report(request, SMOLLM, template="{{ word }} {{ messages[0].content }}")
-    assert (counted.prompt, counted.exact) == ("Ahoy Hello", True)
+    assert (counted.prompt, counted.trust.exact) == ("Ahoy Hello", True)
 
 
 def test_a_key_in_many_places_is_named_once():
@@ -80,7 +80,7 @@ def test_a_key_in_many_places_is_named_once():
 def test_a_key_that_the_template_prints_is_counted_and_not_named():
     request = [{"role": "user", "content": "Hi", "note": 'say "yes"\n'}]
     assert report(request, SMOLLM).uncounted == ("key note in message 1",)
-    assert report(request, SMOLLM, template=EVERYTHING).exact
+    assert report(request, SMOLLM, template=EVERYTHING).trust.exact
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_a_key_that_the_template_prints_is_counted_and_not_named():
 )
 def test_what_the_provider_adds_is_named(fields, words):
     counted = report(HELLO | fields)
-    assert words in counted.uncounted[0] and not counted.exact
+    assert words in counted.uncounted[0] and not counted.trust.exact
 
 
 WORDS = strategies.sampled_from(

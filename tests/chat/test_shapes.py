@@ -64,7 +64,9 @@ def test_gemini_has_a_system_prompt_and_a_message():
     request = json.loads(case("gemini.json"))
     assert rows(report(request)) == [("system", "system"), ("message", "user")]
     bare = report(request["contents"])
-    assert (bare.parts[0].tokens, bare.exact) == (1, False) and "for Gemini" in bare.warnings[0]
+    assert (bare.parts[0].tokens, bare.trust.exact) == (1, False) and "for Gemini" in bare.warnings[
+        0
+    ]
 
 
 def test_gemini_is_the_same_in_snake_case_and_in_the_form_of_its_sdk():
@@ -86,7 +88,7 @@ def test_a_gemini_model_gets_an_estimate_with_its_images_and_no_framing():
     stand_in = encoding("bytes").configured()
     stand_in.model = "gemini-3-pro-preview"
     (counted,) = analyse(json.dumps(SHAPES["gemini"]), stand_in, OFFLINE, ChatOptions())
-    assert (counted.method, counted.exact, counted.uncounted) == ("gemini", False, ())
+    assert (counted.method, counted.trust.exact, counted.uncounted) == ("gemini", False, ())
     system, tool, question, *_, framing = counted.parts
     assert (system.tokens, tool.label, framing.tokens) == (len("Be brief."), "weather", 0)
     assert question.blocks == (len("Weather here?"), 1120)

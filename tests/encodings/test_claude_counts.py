@@ -11,11 +11,12 @@ import pytest
 from tests.commands import assert_refused
 from tests.texts import FRAGMENTS
 from tests.vocabularies import OFFLINE, encoding
-from tokui.encodings.claude_models import DEFAULT_MODEL, LISTED_MODELS, claude_model
+from tokui.encodings.formats.claude import MESSAGE_FRAMES
 from tokui.encodings.formats.estimate import Estimate
 from tokui.encodings.loader import load_encoding
 from tokui.encodings.names import Family, resolve
 from tokui.live.index import LiveIndex
+from tokui.models.model import listed_models, read_model
 from tokui.text.editing.buffer import Buffer
 
 HAS_CTOK = sys.version_info >= (3, 12)
@@ -74,15 +75,15 @@ def hard_text(random, most=12):
     ],
 )
 def test_spellings(spelling, api_name, family, version):
-    model = claude_model(spelling)
-    assert (model.api_name, model.family, model.version) == (api_name, family, version)
-    assert resolve(spelling, OFFLINE).model == model.name
-    assert claude_model(model.name) == model
+    model = read_model(spelling)
+    assert (model.api_name, model.version) == (api_name, version) and (family or "") in model.name
+    assert resolve(spelling, OFFLINE).model == model
+    assert read_model(model.name) == model._replace(is_regional=False)
 
 
 @pytest.mark.parametrize("name", ["someone/claude-tokenizer", "claudette/a", "gpt-4o"])
 def test_other_names_are_not_claude(name):
-    assert claude_model(name) is None and resolve(name, OFFLINE).family is not Family.CLAUDE
+    assert resolve(name, OFFLINE).family is not Family.CLAUDE
 
 
 def test_claude_stands_for_a_model_that_the_sdk_and_ctok_know():
@@ -90,9 +91,9 @@ def test_claude_stands_for_a_model_that_the_sdk_and_ctok_know():
 
     from anthropic.types import Model
 
-    assert DEFAULT_MODEL in get_args(get_args(Model)[0]) and DEFAULT_MODEL in LISTED_MODELS
-    assert not claude_model("claude").assumed
-    assert not any(claude_model(name) for name in OFFLINE.pinned)
+    default = read_model("claude")
+    assert default.name in get_args(get_args(Model)[0]) and default.name in listed_models()
+    assert default.assumption is None
 
 
 @pytest.mark.parametrize(
@@ -109,10 +110,11 @@ def test_claude_stands_for_a_model_that_the_sdk_and_ctok_know():
     ],
 )
 def test_the_version_chooses_the_tokenizer(name, tokenizer, frame, assumed):
-    model, loaded = claude_model(name), encoding(name)
-    assert (model.tokenizer, model.message_frame, model.assumed) == (tokenizer, frame, assumed)
+    model, loaded = read_model(name), encoding(name)
+    assert (model.tokenizer, bool(model.assumption)) == (tokenizer, assumed)
+    assert MESSAGE_FRAMES[tokenizer] == frame
     label = "unofficial, assumed" if assumed else "unofficial"
-    assert (loaded.exact, loaded.label) == (False, label if HAS_CTOK else "estimate")
+    assert (loaded.trust.exact, loaded.trust.label) == (False, label if HAS_CTOK else "estimate")
 
 
 @each_version
@@ -179,13 +181,13 @@ def test_claude_has_no_ids(tokui, command):
 def test_without_ctok_the_estimate_says_how_to_get_a_better_count(monkeypatch):
     monkeypatch.setitem(sys.modules, "ctok", None)
     rough = load_encoding("claude-opus-4-7", OFFLINE)
-    assert (rough.name, rough.label) == ("claude-opus-4-7", "estimate")
-    assert rough.count("hello world") == 4 and "Python 3.12" in rough.caveat
+    assert (rough.name, rough.trust.label) == ("claude-opus-4-7", "estimate")
+    assert rough.count("hello world") == 4 and "Python 3.12" in rough.trust.caveat
 
 
 def test_a_model_from_before_claude_3_gets_the_estimate():
     old = load_encoding("claude-2.1", OFFLINE)
-    assert old.label == "estimate" and "Python" not in old.caveat
+    assert old.trust.label == "estimate" and "Python" not in old.trust.caveat
 
 
 def test_a_huge_text_with_no_cut_is_refused_at_once(tokui):

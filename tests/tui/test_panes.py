@@ -165,14 +165,14 @@ async def test_a_click_on_the_first_cell_of_counts_chooses_that_encoding():
 async def test_an_estimate_has_its_mark_and_its_label_and_no_tokens():
     async with session(SHIP, encoding="claude", size=(80, 24)) as app:
         claude = app.workspace.encoding
-        assert re.search(f"~{claude.count(SHIP)} .*{claude.label}", app.pane("counts"))
-        assert f"─ Pieces · {claude.label} ─" in app.screen and "no ids" in app.pane("ids")
+        assert re.search(f"~{claude.count(SHIP)} .*{claude.trust.label}", app.pane("counts"))
+        assert f"─ Pieces · {claude.trust.label} ─" in app.screen and "no ids" in app.pane("ids")
         assert "Only a count is known" in app.pane("pieces") and "│" not in app.pane("bytes")
         assert app.styled("editor", "bgcolor").strip() == ""
         await app.pilot.hover("#editor", offset=(6, 1))
         await app.settle()
         assert "Commands" in app.pane("footer")
         await app.press("f3")
-        assert re.search(f"{claude.name} +~.*{claude.label}", app.pane("compare"))
+        assert re.search(f"{claude.name} +~.*{claude.trust.label}", app.pane("compare"))
         lanes = re.findall(r"^(\S+) +│", app.pane("compare"), re.MULTILINE)
         assert lanes == ["o200k_base", "cl100k_base"]

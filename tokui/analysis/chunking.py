@@ -70,7 +70,7 @@ def chunk_warnings(
     added = encoding.configured(bos_eos=True)
     uncounted = added.frame_size - encoding.frame_size
     longest = max((chunk.tokens for chunk in chunks if chunk.text), default=0) + uncounted
-    warnings = [] if encoding.exact else [f"The counts are estimates: {encoding.caveat}."]
+    warnings = [] if encoding.has_ids else [f"The counts are estimates: {encoding.trust.caveat}."]
     if chunks and longest > limit and uncounted:
         names = " and ".join(piece_string(added, id) for ids in added.frame for id in ids)
         warnings.append(
@@ -113,7 +113,7 @@ def _longest(text: str, start: int, limit: int, encoding: Encoding) -> Chunk:
     data = utf8(window)
     spent = _characters(data, tokens.starts[room])
     past = _characters(data, tokens.ends[min(room + _TOKENS_PAST, len(tokens) - 1)])
-    if not encoding.exact and past - spent > _CHARACTERS_PAST:  # its spans may be whole words
+    if not encoding.has_ids and past - spent > _CHARACTERS_PAST:  # its spans may be whole words
         ends = range(spent, past)
         spent += max(
             bisect_left(ends, True, key=lambda end: bare.count(window[:end]) > room) - 1, 0
@@ -132,7 +132,7 @@ def _longest(text: str, start: int, limit: int, encoding: Encoding) -> Chunk:
 
 def _spans(text: str, encoding: Encoding) -> Tokens:
     """The places of a text's tokens. An estimate's are only a first guess at where to cut."""
-    return encoding.tokenize(text) if encoding.exact else encoding.tokenize_part(text)
+    return encoding.tokenize(text) if encoding.has_ids else encoding.tokenize_part(text)
 
 
 def _prefix_counter(text: str, cut: int, encoding: Encoding) -> Callable[[int], int]:

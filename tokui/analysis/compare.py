@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import NamedTuple
 
+from tokui.count import Trust
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import Tally
 from tokui.models.plan import Plan
@@ -38,11 +39,11 @@ class ComparisonRow:
     def name(self) -> str:
         """The model's name if a model was chosen, since several models share an encoding."""
         model = self.encoding.model
-        return model if model and "/" not in model else self.encoding.name
+        return model.name if model and "/" not in model.name else self.encoding.name
 
     @property
-    def exact(self) -> bool:
-        return self.encoding.exact
+    def trust(self) -> Trust:
+        return self.encoding.trust
 
     @property
     def drops_text(self) -> bool:
@@ -84,7 +85,7 @@ def compare_rows(
     """A row for each entry, in order. Estimates and encodings that drop text are not ranked."""
     plan = plan or Plan()
     ranked = [
-        tally.tokens if encoding.exact and not drops_text(tally) else None
+        tally.tokens if encoding.has_ids and not drops_text(tally) else None
         for encoding, tally, _ in entries
     ]
     fewest = min(filter(None, ranked), default=0)

@@ -77,7 +77,7 @@ class Inspector:
 
     def _read(self, text: str, before: str) -> tuple[Tokens, bytes]:
         encoding, counts, data = self.encoding, self.counts, utf8(well_formed(text))
-        if encoding.exact:
+        if encoding.has_ids:
             tokens = encoding.tokenize_part(text, before)
             counts.tokens += len(tokens)
             counts.split_characters += 0 if text.isascii() else len(tokens.split_characters(data))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from tokui.count import figure
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import TokenKind
 from tokui.settings import read_toml
@@ -29,7 +30,7 @@ class Sample:
         plain = encoding.configured(special=False, bos_eos=False)
         line = self.template.format(*(_Figures(plain, part) for part in self.parts))
         unknown = plain.tally(self.text).unknown
-        remarks = [encoding.name if encoding.exact else f"{encoding.name}, an estimate"]
+        remarks = [encoding.name if encoding.has_ids else f"{encoding.name}, an estimate"]
         remarks += [f"{unknown} unknown, so text is lost"] if unknown else []
         return f"{line.removesuffix('.')} ({'; '.join(remarks)})."
 
@@ -81,4 +82,4 @@ class _Figures:
         return size(self.text)
 
     def _count(self, encoding: Encoding) -> str:
-        return f"{'' if encoding.exact else '~'}{encoding.count(self.text)}"
+        return figure(encoding.count(self.text), encoding.trust)

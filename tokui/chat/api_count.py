@@ -5,7 +5,8 @@ from dataclasses import replace
 from tokui.chat.model_choice import requested_encoding
 from tokui.chat.not_counted import NotCounted
 from tokui.chat.remote.base import RemoteAnswer
-from tokui.chat.report import ChatReport, Method
+from tokui.chat.report import INCOMPLETE, ChatReport, Method
+from tokui.count import estimate
 from tokui.settings import Settings
 
 
@@ -15,7 +16,7 @@ def remote_model(report: ChatReport, settings: Settings, *, was_chosen: bool) ->
     A provider can count for the request's own model even if its tokenizer is not on this machine.
     """
     own = None if report.model or was_chosen else requested_encoding(report.request, settings)
-    return report.model or own or report.encoding
+    return report.model.name if report.model else own or report.encoding
 
 
 def with_api_count(report: ChatReport, answer: RemoteAnswer) -> ChatReport:
@@ -32,9 +33,7 @@ def with_api_count(report: ChatReport, answer: RemoteAnswer) -> ChatReport:
         report,
         method=Method.API,
         provider=answer.provider,
-        exact=not (unsent.names() or answer.sent.caveat),
-        label="",
-        assumption=None,
+        trust=INCOMPLETE if unsent.names() else estimate(answer.sent.caveat),
         parts=tuple(parts),
         uncounted=unsent.names(),
         warnings=(*report.warnings, *filter(None, [answer.sent.caveat])),

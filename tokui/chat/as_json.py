@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tokui.chat.report import ChatReport
 from tokui.chat.request import Json
+from tokui.count import Count
 from tokui.models.prices import total_cost
 
 SECOND_REPLY = "The conversation ends with the assistant, and a new reply is opened after it."
@@ -18,8 +19,7 @@ def as_data(reports: Sequence[ChatReport], *, prompts: bool = False) -> Json:
     fits = {report.fits for report in reports}
     return {
         "encoding": ", ".join(dict.fromkeys(report.encoding for report in reports)),
-        "exact": all(report.exact for report in reports),
-        "tokens": sum(report.tokens for report in reports),
+        **sum((report.count for report in reports), Count()).as_json(),
         "cost": total_cost(report.cost for report in reports),
         "calls": reports[0].plan.calls,
         "fits": False if False in fits else None if None in fits else True,
@@ -37,8 +37,8 @@ def _one(report: ChatReport) -> Json:
     largest = report.largest_tool
     return {
         "encoding": report.encoding,
-        "exact": report.exact,
-        "assumption": report.assumption,
+        **report.trust.as_json(),
+        "assumption": report.trust.assumption,
         "method": report.method.value,
         "format": report.request.format,
         "line": report.request.line,

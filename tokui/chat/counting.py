@@ -14,11 +14,11 @@ from tokui.chat.report import ChatOptions, ChatReport, Method
 from tokui.chat.request import Api, Request
 from tokui.chat.templates.report import template_report
 from tokui.chat.templates.sandbox import TemplateError
+from tokui.count import assumed
 from tokui.encodings.base import Encoding
-from tokui.encodings.claude_models import claude_model
 from tokui.encodings.names import is_on_this_machine
-from tokui.models.figures import figures_of
 from tokui.models.lookup import price_of
+from tokui.models.model import Model, Provider, read_model
 from tokui.progress import stop_if_cancelled
 from tokui.settings import Settings
 
@@ -26,7 +26,7 @@ from tokui.settings import Settings
 class _ModelMatch(NamedTuple):
     """How the encoding in use relates to the model that a request names."""
 
-    model: str | None  # the model whose figures and prices apply
+    model: Model | None  # the model whose figures and prices apply
     warning: str | None = None
     is_unknown: bool = False  # the tokenizer of the request's model is unknown, or not here
 
@@ -37,8 +37,6 @@ class RequestCounter:
     def __init__(self, encoding: Encoding, settings: Settings, options: ChatOptions) -> None:
         self.encoding, self._settings, self._options = encoding, settings, options
         self._template = encoding.chat_template(options.template)
-        self._claude = claude_model(encoding.model) if options.template is None else None
-        self._is_gemini = figures_of(encoding.model).provider == "google"
         self._matches: dict[str | None, _ModelMatch] = {}
         # Requests in one file often repeat their roles, system prompt and tools.
         self._count_text = lru_cache(maxsize=2048)(encoding.configured(bos_eos=False).count)
@@ -58,14 +56,13 @@ class RequestCounter:
         warnings = [*request.warnings, *report.warnings, *filter(None, [match.warning])]
         warnings += [f"{sentence}." for sentence in options.plan.missing_prices(price)]
         is_guess = match.is_unknown and report.method is Method.OPENAI
+        guess = assumed((match.warning or "").removesuffix(".") if is_guess else None)
         return replace(
             report,
-            exact=report.exact and not is_guess and not self.encoding.assumption,
+            trust=self.encoding.trust & report.trust & guess,
             warnings=tuple(warnings),
-            least_cached=figures_of(match.model).least_cached,
+            least_cached=match.model.figures.least_cached if match.model else None,
             model=match.model,
-            label=self.encoding.label,
-            assumption=self.encoding.assumption,
             price=price,
             plan=options.plan,
             reserve=(request.reserve or 0) if options.reserve is None else options.reserve,
@@ -73,13 +70,14 @@ class RequestCounter:
             input_limit=price.input_limit if price and not options.window else None,
         )
 
-    def _count(self, request: Request, model: str | None) -> ChatReport:
-        encoding, template, figures = self.encoding, self._template, figures_of(model)
-        if self._claude:
-            return claude_report(request, encoding, self._count_text, self._claude, figures)
-        stands_in = figures.provider == "google" and not template.sources
-        if (self._is_gemini or stands_in) and self._options.template is None:
-            return gemini_report(request, encoding, self._count_text, figures)
+    def _count(self, request: Request, model: Model | None) -> ChatReport:
+        encoding, template, model = self.encoding, self._template, model or Model("")
+        figures, is_own = model.figures, model == encoding.model
+        if self._options.template is None:
+            if model.provider is Provider.ANTHROPIC and not encoding.has_ids:
+                return claude_report(request, encoding, self._count_text, model, figures)
+            if model.provider is Provider.GOOGLE and (is_own or not template.sources):
+                return gemini_report(request, encoding, self._count_text, figures)
         if template.sources:
             report = template_report(request, encoding, template, self._options)
             if not template.problem:
@@ -107,13 +105,14 @@ class RequestCounter:
         own = encoding_of_model(named, self._settings)
         if own is None:
             warning = f"tokui does not know the tokenizer of the request's model, {named}."
-            return _ModelMatch(named, warning, is_unknown=True)
+            return _ModelMatch(read_model(named), warning, is_unknown=True)
         target, used = (find_target(name, self._settings) for name in (own, self.encoding.name))
         if target.key == used.key:
-            return _ModelMatch(target.model or own, target.assumption, bool(target.assumption))
+            model = target.model or Model(own)
+            return _ModelMatch(model, model.assumption, bool(model.assumption))
         if not is_on_this_machine(target, self._settings):
             warning = f"The tokenizer of {named} is not on this machine, so this count is a guess."
-            return _ModelMatch(target.model or named, warning, is_unknown=True)
+            return _ModelMatch(target.model or read_model(named), warning, is_unknown=True)
         return _ModelMatch(None, f"The request's model, {named}, has another tokenizer.")
 
 

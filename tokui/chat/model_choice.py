@@ -5,11 +5,11 @@ from functools import cache
 
 from tokui.chat.request import Api, Request
 from tokui.encodings.base import Encoding
-from tokui.encodings.names import Family, Target, is_local, resolve, short_names
+from tokui.encodings.names import Family, Target, is_local, resolve
 from tokui.errors import InputError, UnavailableError
+from tokui.models.model import read_model
+from tokui.models.short_names import short_names
 from tokui.settings import Settings
-
-_SAFE = (Family.RANKS, Family.CLAUDE, Family.GEMINI, Family.DECLARED)
 
 
 def requested_encoding(request: Request, settings: Settings) -> str | None:
@@ -30,12 +30,14 @@ def encoding_of_model(model: str | None, settings: Settings) -> str | None:
     """A request never makes tokui open a path, or download a repository that it does not know."""
     if not model:
         return None
-    for name in dict.fromkeys((model, model.rpartition("/")[2])):  # a gateway adds a prefix
+    if (known := read_model(model)).provider:  # whatever gateway it went through
+        return model if find_target(model, settings).model == known else known.name
+    for name in dict.fromkeys((model, model.rpartition("/")[2])):
         target = find_target(name, settings)
         if target.family is Family.HUB:
             if target.key in short_names().values() or is_local(name, settings):
                 return name
-        elif target.family in _SAFE:
+        elif target.family in (Family.RANKS, Family.DECLARED):
             return name
     return None
 

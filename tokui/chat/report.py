@@ -6,6 +6,8 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from tokui.chat.request import RESULT_ROLES, SYSTEM_ROLES, Message, Request, Tool
+from tokui.count import Count, Trust, estimate
+from tokui.models.model import Model
 from tokui.models.plan import Plan
 from tokui.models.prices import Price
 from tokui.text.json_positions import JsonLocation
@@ -21,6 +23,10 @@ class ChatOptions:
     reserve: int | None = None  # in place of the request's max_tokens
     window: int | None = None  # in place of the model's window and input limit
     plan: Plan = field(default_factory=Plan)  # its calls and discounts set the cost
+
+
+UNPUBLISHED = estimate("the provider does not publish how it lays out such a request")
+INCOMPLETE = estimate("a part of the request is not counted")
 
 
 class Method(StrEnum):
@@ -109,7 +115,7 @@ class ChatReport:
     request: Request
     encoding: str
     method: Method
-    exact: bool
+    trust: Trust
     parts: tuple[Part, ...]
     reading: tuple[Segment, ...]  # what the model reads
     warnings: tuple[str, ...] = ()
@@ -117,9 +123,7 @@ class ChatReport:
     breakpoints: tuple[Breakpoint, ...] = ()
     message_framing: int = 0  # the estimated framing of each message after the first
     least_cached: int | None = None  # the provider does not cache a shorter prefix
-    model: str | None = None  # the model whose figures and prices were used
-    label: str = ""  # the encoding's own word for a count that is not exact
-    assumption: str | None = None
+    model: Model | None = None  # the model whose figures and prices were used
     provider: str | None = None  # whose API gave the total
     opens_second_reply: bool = False  # a new reply was opened after the assistant's own message
     price: Price | None = None
@@ -133,9 +137,15 @@ class ChatReport:
         return sum([part.tokens for part in self.parts])
 
     @property
-    def parts_exact(self) -> bool:
+    def count(self) -> Count:
+        return Count(self.tokens, self.trust)
+
+    @property
+    def parts_trust(self) -> Trust:
         """An API counts only the total."""
-        return self.exact and self.method is not Method.API
+        return self.trust & estimate(
+            "the API gives only a total" if self.method is Method.API else None
+        )
 
     @property
     def prompt(self) -> str:

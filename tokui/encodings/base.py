@@ -8,14 +8,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
 from itertools import chain
-from typing import Self
+from typing import Self, TypedDict, Unpack
 
+from tokui.count import EXACT, Trust
 from tokui.encodings.chat_template import ChatTemplate, own_templates
 from tokui.encodings.cuts import CutRule
 from tokui.encodings.subword_models import SubwordModel
 from tokui.encodings.tokens import Tally, TokenKind, Tokens, joined
 from tokui.encodings.words import Word
 from tokui.errors import InputError
+from tokui.models.model import Model
 from tokui.text.utf8 import size, utf8, well_formed
 
 _PART = 1 << 15  # characters for one call to a library, which takes 100 times that in memory
@@ -50,22 +52,36 @@ def digest(items: Iterable[object]) -> str:
     return f"{len(lines):,} (checksum {checksum[:12]})"
 
 
+class _Fields(TypedDict, total=False):
+    name: str
+    info: Info
+    template: ChatTemplate
+    trust: Trust
+    model: Model | None
+    revision: str | None
+    fallback: str
+    special: bool
+    bos_eos: bool
+    _frame: tuple[Sequence[int], Sequence[int]]
+    _part_length: int
+    _remembered: dict[tuple[str, str, bool], list[int]]
+
+
 class Encoding(ABC):
-    """A tokenizer with its two switches. It does not change once loaded, so threads can share it.
+    """A tokenizer with its two switches. It never changes, so threads can share it.
 
     The `*_part` methods take the text between two safe cuts, with the character before it, and
     add no BOS or EOS. The others take a whole text.
     """
 
-    exact = True  # false for an estimate, which has no ids
-    caveat: str | None = None  # a sentence: why an estimate's counts are not exact
-    assumption: str | None = None  # sentences: what tokui had to assume to load this tokenizer
+    has_ids = True  # false for an estimate
+    trust = EXACT
     revision: str | None = None  # the Hub commit or branch that its files came from
     template = ChatTemplate()  # as its files have it; `chat_template` completes it
     has_pre_tokenizer = False  # whether the text is split into words before the model sees it
     special = False  # read special-token strings as special tokens
     bos_eos = False  # add what the tokenizer adds around a text
-    model: str | None = None  # the model that it was chosen by, for prices and chat framing
+    model: Model | None = None  # the model that it was chosen by
     fallback: str | None = None  # why `auto` gave this one, with the cure
     continuation = b""  # WordPiece's mark on a piece that continues a word
     _part_length = _PART
@@ -156,18 +172,23 @@ class Encoding(ABC):
             "EOS": " ".join(closing) or "none",
         }
 
-    def set_frame(self, opening: Sequence[int], closing: Sequence[int]) -> None:
-        """Set the ids that go around a whole text. Only for a format that is loading this one."""
-        self._frame = tuple(opening), tuple(closing)
+    def changed(self, **fields: Unpack[_Fields]) -> Self:
+        """The same vocabulary with other facts about it."""
+        other = copy.copy(self)
+        vars(other).update(fields)
+        return other
 
-    def name_tokens(self, **roles: Sequence[int]) -> None:
-        """Record tokens by role, as in `bos_token=[1]`. Only for a format that is loading this one.
+    def with_frame(self, opening: Sequence[int], closing: Sequence[int]) -> Self:
+        """The same vocabulary with these ids around a whole text."""
+        return self.changed(_frame=(tuple(opening), tuple(closing)))
 
-        A role whose list is empty has no token.
-        """
+    def with_roles(self, **roles: Sequence[int]) -> Self:
+        """The same vocabulary with tokens by role, as in `bos_token=[1]`. [] means no token."""
         named = {role: self.spelling(ids[0]) or "" for role, ids in roles.items() if ids}
-        self.template = replace(self.template, tokens={**self.template.tokens, **named})
-        self.info = replace(self.info, pad_token=named.get("pad_token", self.info.pad_token))
+        return self.changed(
+            template=replace(self.template, tokens={**self.template.tokens, **named}),
+            info=replace(self.info, pad_token=named.get("pad_token", self.info.pad_token)),
+        )
 
     def __copy__(self) -> Self:
         """A copy that shares the vocabulary. Without this, `copy` would use the way of pickling."""
@@ -185,28 +206,14 @@ class Encoding(ABC):
 
     def configured(self, *, special: bool | None = None, bos_eos: bool | None = None) -> Self:
         """The same vocabulary with other switches."""
-        other = copy.copy(self)
-        other.special = self.special if special is None else special
-        other.bos_eos = self.bos_eos if bos_eos is None else bos_eos
-        return other
+        return self.changed(
+            special=self.special if special is None else special,
+            bos_eos=self.bos_eos if bos_eos is None else bos_eos,
+        )
 
     def remembering(self, part_length: int) -> Self:
         """A copy that keeps each part's ids, for one job that reads a text several times."""
-        other = copy.copy(self)
-        other._part_length, other._remembered = part_length, {}
-        return other
-
-    @property
-    def is_certain(self) -> bool:
-        """Whether a count is exact and rests on no assumption. JSON calls this `exact`."""
-        return self.exact and not self.assumption
-
-    @property
-    def label(self) -> str:
-        """The word that goes beside a count that needs a warning; empty for an exact count."""
-        if not self.exact:
-            return "estimate"
-        return "assumed" if self.assumption else ""
+        return self.changed(_part_length=part_length, _remembered={})
 
     @property
     def frame(self) -> tuple[Sequence[int], Sequence[int]]:
@@ -304,7 +311,7 @@ class Encoding(ABC):
         return list(self._special_pattern.finditer(text)) if self.special_tokens else []
 
     def require_ids(self) -> None:
-        if not self.exact:
+        if not self.has_ids:
             raise InputError(
                 f"{self.name} is an estimate and has no ids", cure="choose another encoding"
             )

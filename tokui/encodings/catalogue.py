@@ -8,16 +8,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import chain
 
-from tokui.encodings import claude_models, gemini_models, openai_models
-from tokui.encodings.names import (
-    BUILT_IN,
-    Family,
-    Target,
-    is_gated,
-    is_on_this_machine,
-    resolve,
-    short_names,
-)
+from tokui.encodings.names import BUILT_IN, Family, Target, is_on_this_machine, resolve
 from tokui.encodings.store.folder import store_folder
 from tokui.encodings.store.hub import stored_sources
 from tokui.encodings.store.hub_cache import cached_sources
@@ -27,6 +18,8 @@ from tokui.encodings.store.ollama import has_tokenizer, ollama_models
 from tokui.encodings.store.rank_specs import SPECS
 from tokui.encodings.store.repositories import has_local_copy
 from tokui.errors import InputError
+from tokui.models.model import LEADING_MODELS, listed_models
+from tokui.models.short_names import is_gated, short_names
 from tokui.settings import Settings
 
 _ENCODINGS = {
@@ -99,7 +92,10 @@ def describe_name(name: str, settings: Settings) -> Listing | None:
     except InputError:
         return None
     if target.model and target.family is not Family.HUB:
-        group, own_name = ListingGroup.OTHER_MODEL, _SAME_MODELS.get(target.model, target.model)
+        group, own_name = (
+            ListingGroup.OTHER_MODEL,
+            _SAME_MODELS.get(target.model.name, target.model.name),
+        )
     else:
         group, own_name = ListingGroup.INSTALLED, _short_name_of(target.key) or target.key
     local, same_as = is_on_this_machine(target, settings), None if own_name == name else own_name
@@ -107,16 +103,16 @@ def describe_name(name: str, settings: Settings) -> Listing | None:
 
 
 def _detail(target: Target) -> str:
-    assumed = ", assumed" if target.assumption else ""
+    assumed = ", assumed" if target.model and target.model.assumption else ""
     match target.family:
         case Family.RANKS if target.model:
             return f"OpenAI, {target.key}{assumed}"
         case Family.RANKS:
             return _ENCODINGS.get(target.key, "an encoding")
-        case Family.CLAUDE if claude := claude_models.claude_model(target.key):
-            return "Anthropic, an estimate" + (", assumed" if claude.assumed else "")
-        case Family.GEMINI if gemini := gemini_models.gemini_model(target.key):
-            return f"Google, Gemma {gemini.gemma}'s tokenizer{assumed}"
+        case Family.CLAUDE:
+            return f"Anthropic, an estimate{assumed}"
+        case Family.GEMINI if target.model and target.model.tokenizer:
+            return f"Google, Gemma {target.model.tokenizer[-1]}'s tokenizer{assumed}"
         case Family.HUB:
             return "a repository on the Hub"
         case Family.PATH:
@@ -127,16 +123,10 @@ def _detail(target: Target) -> str:
 
 
 def _api_models(settings: Settings) -> Iterator[Listing]:
-    makers = (
-        (openai_models.listed_models(), openai_models.LEADING_MODELS),
-        (claude_models.LISTED_MODELS, claude_models.LEADING_MODELS),
-        (gemini_models.LISTED_MODELS, gemini_models.LEADING_MODELS),
-    )
-    for names, leading in makers:
-        for name in names:
-            if listing := describe_name(name, settings):
-                group = ListingGroup.MODEL if name in leading else ListingGroup.OTHER_MODEL
-                yield replace(listing, group=group)
+    for name in listed_models():
+        if name not in SPECS and (listing := describe_name(name, settings)):
+            group = ListingGroup.MODEL if name in LEADING_MODELS else ListingGroup.OTHER_MODEL
+            yield replace(listing, group=group)
 
 
 def _encodings(settings: Settings) -> Iterator[Listing]:

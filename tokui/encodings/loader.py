@@ -4,12 +4,16 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from tokui.count import assumed
 from tokui.encodings.base import Encoding
-from tokui.encodings.names import Family, Target, is_gated, resolve
+from tokui.encodings.chat_template import ChatTemplate
+from tokui.encodings.names import GEMMA_4_REPOSITORY, Family, Target, resolve
 from tokui.encodings.store.known_files import GEMMA_3, MissingFileError, obtain
 from tokui.encodings.store.rank_specs import SPECS
 from tokui.encodings.store.ranks import rank_file
 from tokui.errors import InputError, UnavailableError
+from tokui.models.model import Model, read_model
+from tokui.models.short_names import is_gated
 from tokui.progress import Progress
 from tokui.settings import Settings
 
@@ -26,9 +30,9 @@ def load_encoding(name: str, settings: Settings, progress: Progress | None = Non
     target = resolve(name, settings)
     encoding = _load(name, target, settings, progress)
     is_priced = name.lower() in map(str.lower, settings.prices)
-    encoding.model = target.model or (name if is_priced else None)
-    encoding.assumption = target.assumption or encoding.assumption
-    return encoding
+    model = target.model or (Model(name) if is_priced else None)
+    trust = encoding.trust & assumed(model.assumption if model else None)
+    return encoding.changed(model=model, trust=trust)
 
 
 def fetch_encoding(name: str, settings: Settings, progress: Progress | None = None) -> Encoding:
@@ -51,13 +55,13 @@ def _load_auto(settings: Settings, progress: Progress | None) -> Encoding:
             break
         except UnavailableError as error:
             reasons.append(error.reason if isinstance(error, MissingFileError) else error.cause)
-    if reasons:
-        using = name if encoding.exact else f"{name}, an estimate,"
-        encoding.fallback = (
-            f"Using {using} because {AUTO[0]} is missing ({reasons[0]}). To add it, run "
-            f"`tokui vocab fetch {AUTO[0]}` when online, or `tokui vocab import FILE`."
-        )
-    return encoding
+    if not reasons:
+        return encoding
+    using = name if encoding.has_ids else f"{name}, an estimate,"
+    return encoding.changed(
+        fallback=f"Using {using} because {AUTO[0]} is missing ({reasons[0]}). To add it, run "
+        f"`tokui vocab fetch {AUTO[0]}` when online, or `tokui vocab import FILE`."
+    )
 
 
 def _load(name: str, target: Target, settings: Settings, progress: Progress | None) -> Encoding:
@@ -76,15 +80,23 @@ def _load(name: str, target: Target, settings: Settings, progress: Progress | No
         case Family.CLAUDE:
             from tokui.encodings.formats.claude import load_claude
 
-            return load_claude(target.key)
+            return load_claude(read_model(target.key))
         case Family.GEMINI:
-            return _named(target.key, _load_gemini(target.key, settings, progress))
+            return _load_gemini(target.key, settings, progress).changed(name=target.key)
         case Family.HUB:
-            return _named(name, _load_repository(name, target.key, settings, progress))
+            try:
+                return _load_repository(name, target.key, settings, progress).changed(name=name)
+            except UnavailableError as error:
+                ranks = target.model.tokenizer if target.model else None
+                if ranks not in SPECS:
+                    raise
+                # gpt-oss has the same ids from a rank file, which has no chat template.
+                encoding = _load(name, Target(Family.RANKS, ranks), settings, progress)
+                return encoding.changed(template=ChatTemplate(problem=error.cause))
         case Family.OLLAMA:
             from tokui.encodings.store.ollama import load_ollama
 
-            return _named(name, load_ollama(target.key))
+            return load_ollama(target.key).changed(name=name)
         case Family.LM_STUDIO:
             from tokui.encodings.store.lm_studio import model_path
 
@@ -137,22 +149,14 @@ def _load_repository(
 
 
 def _load_gemini(model: str, settings: Settings, progress: Progress | None) -> Encoding:
-    from tokui.encodings.chat_template import ChatTemplate
-    from tokui.encodings.gemini_models import GEMMA_4_REPOSITORY, gemini_model
     from tokui.encodings.store.model_folders import load_files
 
-    if (gemini := gemini_model(model)) and gemini.gemma == 4:
+    if read_model(model).tokenizer == "gemma4":
         encoding = _load_repository(model, GEMMA_4_REPOSITORY, settings, progress)
         # Gemini shares Gemma's vocabulary, but not its chat template or its window.
-        encoding.template = ChatTemplate()
-        encoding.info = replace(encoding.info, max_length=None)
-        return encoding
+        return encoding.changed(
+            template=ChatTemplate(), info=replace(encoding.info, max_length=None)
+        )
     data, path = obtain(GEMMA_3, settings, progress)
     encoding = load_files({GEMMA_3.filename: data})  # by itself: files beside it are not Gemini's
-    encoding.info = replace(encoding.info, source=str(path))
-    return encoding
-
-
-def _named(name: str, encoding: Encoding) -> Encoding:
-    encoding.name = name
-    return encoding
+    return encoding.changed(info=replace(encoding.info, source=str(path)))

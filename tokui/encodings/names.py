@@ -6,19 +6,26 @@ Every command resolves a name, so each kind of name imports its module only when
 import os
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cache
-from pathlib import Path
-from typing import Any
 
 from tokui.encodings.store.rank_specs import SPECS
 from tokui.errors import InputError
-from tokui.settings import Settings, did_you_mean, read_toml
+from tokui.models.model import (
+    ALIASES,
+    Model,
+    Provider,
+    is_through_gateway,
+    listed_models,
+    read_model,
+)
+from tokui.models.short_names import short_model, short_names
+from tokui.settings import Settings, did_you_mean
 
 BUILT_IN = {
     "heuristic": "a rough estimate that needs no vocabulary",
     "bytes": "one token for each UTF-8 byte",
     "characters": "one token for each code point",
 }
+GEMMA_4_REPOSITORY = "google/gemma-4-E4B-it"
 _FILE_SUFFIXES = (".json", ".tiktoken", ".model", ".gz", ".gguf", ".txt")
 
 
@@ -42,8 +49,7 @@ class Target:
 
     family: Family
     key: str  # the encoding's own name, the repository or the path
-    model: str | None = None  # the model to look up prices for
-    assumption: str | None = None  # set if the model's tokenizer is a guess
+    model: Model | None = None
 
 
 def resolve(name: str, settings: Settings) -> Target:
@@ -64,13 +70,16 @@ def resolve(name: str, settings: Settings) -> Target:
         return Target(Family.OLLAMA, name.strip())
     if not is_path and known.startswith("lmstudio:"):
         return Target(Family.LM_STUDIO, name.strip())
-    if not (has_suffix or (is_path and "/" in name)):
-        target = _api_model(known)
-        is_known = target and target.family is not Family.GEMINI and not target.assumption
-        if target and (is_known or not is_path):
+    is_like_a_model = "/" not in name or (is_through_gateway(name) and not is_path)
+    model = read_model(name)
+    if is_like_a_model and not has_suffix and (target := target_of(model)):
+        is_guess = model.provider is not Provider.ANTHROPIC and (
+            model.assumption or target.family is Family.GEMINI
+        )
+        if not (is_path and is_guess):
             return target
     if known in short_names():
-        return Target(Family.HUB, short_names()[known], short_names()[known])
+        return Target(Family.HUB, short_names()[known], short_model(known))
     if is_path or has_suffix or name.startswith((".", "/", "~")) or _is_in_a_folder(name):
         return Target(Family.PATH, name)
     if target := _repository(name):
@@ -85,7 +94,6 @@ def is_local(name: str, settings: Settings) -> bool:
 
 
 def is_on_this_machine(target: Target, settings: Settings) -> bool:
-    from tokui.encodings.gemini_models import GEMMA_4_REPOSITORY, gemini_model
     from tokui.encodings.store import known_files, lm_studio, ollama, ranks, repositories
     from tokui.encodings.store.hub_source import HubSource
 
@@ -94,7 +102,7 @@ def is_on_this_machine(target: Target, settings: Settings) -> bool:
             return any(ranks.known_ranks(SPECS[target.key].file).local_copies(settings))
         case Family.HUB if source := HubSource.parse(target.key):
             return repositories.has_local_copy(source, settings)
-        case Family.GEMINI if (gemini := gemini_model(target.key)) and gemini.gemma == 4:
+        case Family.GEMINI if read_model(target.key).tokenizer == "gemma4":
             return repositories.has_local_copy(HubSource(GEMMA_4_REPOSITORY), settings)
         case Family.GEMINI:
             return any(known_files.GEMMA_3.local_copies(settings))
@@ -108,45 +116,19 @@ def is_on_this_machine(target: Target, settings: Settings) -> bool:
 
 def fixed_names(settings: Settings) -> list[str]:
     """Return the names that do not depend on which models this machine has."""
-    from tokui.encodings import claude_models, gemini_models, openai_models
 
-    models = [*openai_models.listed_models(), *claude_models.LISTED_MODELS]
-    models += gemini_models.LISTED_MODELS
-    return [*SPECS, *short_names(), *settings.encodings, *BUILT_IN, *models]
+    return [*SPECS, *short_names(), *settings.encodings, *BUILT_IN, *ALIASES, *listed_models()]
 
 
-def short_names() -> dict[str, str]:
-    """Return each short name with its repository."""
-    repositories: dict[str, str] = _short_names_file()["repositories"]
-    return repositories
-
-
-def is_gated(name: str) -> bool:
-    """Whether a short name's repository needs a login."""
-    return name.strip().lower().partition("@")[0] in _short_names_file()["gated"]
-
-
-@cache
-def _short_names_file() -> dict[str, Any]:
-    return read_toml(Path(__file__).with_name("short_names.toml"))
-
-
-def _api_model(name: str) -> Target | None:
-    if "claude" in name:
-        from tokui.encodings.claude_models import claude_model
-
-        if claude := claude_model(name):
-            return Target(Family.CLAUDE, claude.name, claude.name)
-    if "gemini" in name:
-        from tokui.encodings.gemini_models import gemini_model
-
-        if gemini := gemini_model(name):
-            return Target(Family.GEMINI, gemini.name, gemini.name, gemini.assumption)
-    from tokui.encodings.openai_models import openai_model
-
-    if openai := openai_model(name):
-        return Target(Family.RANKS, openai.encoding, openai.name, openai.assumption)
-    return None
+def target_of(model: Model) -> Target | None:
+    """Where a model's tokenizer comes from, or None if tokui does not know the model."""
+    if model.provider is Provider.ANTHROPIC:
+        return Target(Family.CLAUDE, model.name, model)
+    if model.provider is Provider.GOOGLE:
+        return Target(Family.GEMINI, model.name, model)
+    if model.tokenizer == "o200k_harmony":  # the repository has the chat template too
+        return Target(Family.HUB, short_names()["gpt-oss"], model)
+    return Target(Family.RANKS, model.tokenizer, model) if model.tokenizer in SPECS else None
 
 
 def _repository(name: str) -> Target | None:
@@ -155,7 +137,7 @@ def _repository(name: str) -> Target | None:
 
     first, at, revision = name.partition("@")
     source = HubSource.parse(short_names().get(first.lower(), first) + at + revision)
-    return Target(Family.HUB, str(source), source.repository) if source else None
+    return Target(Family.HUB, str(source), Model(source.repository)) if source else None
 
 
 def _is_in_a_folder(name: str) -> bool:

@@ -1,6 +1,5 @@
 """Read the figures that depend on the model: limits, framing, image sizes and cache rules."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -9,10 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tokui.settings import read_toml
-
-_GATEWAYS = "openrouter|openai|azure|anthropic|bedrock|google|gemini|models"
-
-# These records are named tuples because `count` imports them, and dataclasses are slow to define.
 
 
 class ToolPreamble(NamedTuple):
@@ -89,7 +84,6 @@ class CacheRules(NamedTuple):
 class ModelFigures:
     """What is known about one model. A figure that is None is unknown."""
 
-    provider: str | None = None  # anthropic, openai or google
     input_limit: int | None = None  # given only where it is less than the context window
     least_cached: int | None = None  # a shorter prefix is not cached
     cache: CacheRules | None = None
@@ -114,9 +108,8 @@ _TABLES: dict[str, tuple[str, Callable[..., object]]] = {
 
 
 @lru_cache(maxsize=256)
-def figures_of(model: str | None) -> ModelFigures:
-    """Look up a model under any common spelling. An unknown model has no figures."""
-    name = plain_name(model or "")
+def figures_of(name: str) -> ModelFigures:
+    """The figures for a model's base name. Other code asks `Model.figures`."""
     merged: dict[str, Any] = {}
     for entry in _file()["models"]:
         if not _matches(name, entry["names"]) or _matches(name, entry.get("except", [])):
@@ -131,19 +124,6 @@ def figures_of(model: str | None) -> ModelFigures:
         elif key not in ("names", "except"):
             found[key] = value
     return ModelFigures(**found)
-
-
-def plain_name(model: str) -> str:
-    """Remove what gateways, dates and fine-tuning add to a model's name.
-
-    `us.anthropic.claude-sonnet-4-5-20250929-v1:0` and `anthropic/claude-sonnet-4.5` both become
-    `claude-sonnet-4-5`, and `ft:gpt-4o-2024-08-06:acme::id` becomes `gpt-4o`.
-    """
-    name = model.strip().lower()
-    name = re.sub(rf"^(({_GATEWAYS})/)+", "", name)
-    name = re.sub(r"^(ft:|([a-z-]+\.)?anthropic\.)", "", name).partition(":")[0]
-    name = re.sub(r"([-@]\d{8}|-\d{4}-\d\d-\d\d|-latest)?(-v\d)?$", "", name)
-    return name.replace(".", "-") if name.startswith("claude") else name
 
 
 def _matches(name: str, patterns: list[str]) -> bool:

@@ -80,6 +80,10 @@ def _find(model: str) -> "tuple[Provider, ModelInfo] | None":
     from genai_prices.data_snapshot import get_snapshot
 
     snapshot = get_snapshot()
+    if model.startswith("regional."):  # as in regional.anthropic.claude-opus-5
+        bedrock, own = next(h for h in snapshot.providers if h.id == "aws"), model.partition(".")[2]
+        info = bedrock.find_model(f"us.{own}") or bedrock.find_model(f"us.{own}-v1:0")
+        return (bedrock, info) if info else _find(own.partition(".")[2])
     try:
         return snapshot.find_provider_model(model, None, None, None)
     except LookupError:

@@ -2,15 +2,18 @@
 
 from typing import TYPE_CHECKING
 
-from tokui.encodings.names import short_names
+from tokui.models.model import Model
 from tokui.models.prices import Price, Rate, Rates
+from tokui.models.short_names import short_names
 from tokui.settings import PriceOverride, Settings
 
 if TYPE_CHECKING:
     from datetime import datetime
 
 
-def price_of(model: str | None, settings: Settings, when: "datetime | None" = None) -> Price | None:
+def price_of(
+    model: Model | None, settings: Settings, when: "datetime | None" = None
+) -> Price | None:
     """A model's prices at a moment, by default now. The config overrides them one by one.
 
     The first call ever for a model takes about half a second.
@@ -20,11 +23,11 @@ def price_of(model: str | None, settings: Settings, when: "datetime | None" = No
     # Imported only now, so that a count with no model does not wait for them.
     from datetime import UTC, datetime
 
-    from tokui.models.figures import figures_of
     from tokui.models.stored_listings import stored_listing
 
-    own = _override(model, settings)
-    listing = stored_listing(model.lower(), settings.data_dir / "prices")
+    own = _override(model.name, settings)
+    prefix = f"regional.{model.provider}." if model.is_regional else ""
+    listing = stored_listing(prefix + model.name.lower(), settings.data_dir / "prices")
     standard, batch = listing.at(when or datetime.now(UTC))
     source = listing.source
     if None not in (own.input, own.output, own.window):
@@ -35,8 +38,8 @@ def price_of(model: str | None, settings: Settings, when: "datetime | None" = No
         batch = _overridden(batch, standard, own) if batch else None
         standard = _overridden(standard, standard, own)
     # A window that the user sets is the only limit.
-    input_limit = None if own.window else figures_of(model).input_limit
-    return Price(model, standard, own.window or listing.window, source, batch, input_limit)
+    input_limit = None if own.window else model.figures.input_limit
+    return Price(model.name, standard, own.window or listing.window, source, batch, input_limit)
 
 
 def _override(model: str, settings: Settings) -> PriceOverride:

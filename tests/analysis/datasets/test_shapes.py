@@ -48,7 +48,7 @@ def sharegpt(prompt, reply):
 )
 def test_a_conversation_has_the_length_that_transformers_gives(shape, row, options):
     report = analyse([row(*pair) for pair in PAIRS], **options)
-    assert report.files[0].shape.name == shape and report.exact
+    assert report.files[0].shape.name == shape and report.trust.exact
     assert list(report.row_lengths) == [reference_length(chat(*pair)) for pair in PAIRS]
     replies = [reference_ids(SMOLLM, reply) for _, reply in PAIRS]
     assert report.trained_tokens == sum(len(ids) + 1 for ids in replies)
@@ -118,7 +118,7 @@ def test_a_sharegpt_turn_may_have_a_text_and_any_other_key_is_named():
     assert analyse([{"conversations": turns}]).tokens == reference_length(chat("Hello", "Hi"))
     turns[1] = {"from": "gpt", "answer": "Some words"}
     report = analyse([{"conversations": turns}])
-    assert not report.exact and "answer" in report.notes[0]
+    assert not report.trust.exact and "answer" in report.notes[0]
 
 
 def test_earlier_replies_in_a_prompt_are_not_trained():
@@ -156,7 +156,7 @@ def test_openais_weight_leaves_a_reply_untrained():
 def test_an_image_is_named_and_the_result_is_not_exact():
     content = [{"type": "text", "text": "What is it?"}, {"type": "image", "image": "cat.png"}]
     report = analyse([{"messages": chat(content, "A cat.")}])
-    assert not report.exact and "image" in " ".join(report.notes)
+    assert not report.trust.exact and "image" in " ".join(report.notes)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from tests.drawing import PLAIN, drawn
 from tests.vocabularies import OFFLINE, SMOLLM, encoding
 from tokui.analysis.diff import diff
 from tokui.models.lookup import price_of
+from tokui.models.model import read_model
 from tokui.render.reports.diff import report
 
 MARK = {"cache_control": {"type": "ephemeral"}}
@@ -172,7 +173,7 @@ def openai(system, question="Hi", model="gpt-4o", **more):
 )
 def test_openai_caches_from_1024_tokens_in_steps_of_128(words, reusable):
     found = compare(openai(" a" * words), openai(" a" * words, "Bye"))
-    assert (found.shared, found.cache.reusable, found.exact) == (words + 7, reusable, True)
+    assert (found.shared, found.cache.reusable, found.trust.exact) == (words + 7, reusable, True)
 
 
 @pytest.mark.parametrize(
@@ -220,7 +221,10 @@ def test_the_money_for_a_hit_a_miss_and_many_calls(tokui, load_once):
     arguments = ("diff", "-t", json.dumps(request("a")), "-t", json.dumps(request("b")))
     found = tokui(*arguments, "--calls", 1000, "--json").json
     hourly, marked = prefixes(tokui, request("b"))
-    rest, rate = found["b_tokens"] - marked, price_of("claude-opus-4-8", OFFLINE).input / 1e6
+    rest, rate = (
+        found["b_tokens"] - marked,
+        price_of(read_model("claude-opus-4-8"), OFFLINE).input / 1e6,
+    )
     expected = {
         "expected": (0.1 * hourly + 1.25 * (marked - hourly) + rest) * rate,
         "hit": (0.1 * marked + rest) * rate,

@@ -159,7 +159,7 @@ def test_tools(name):
     def words(*tools):
         a = request(tools=[tool("find", "city", "day"), tool("book")])
         found = compare(a, request(tools=tools), name)
-        assert not found.exact
+        assert not found.trust.exact
         return found.cause.words
 
     assert words(tool("book"), tool("find", "city", "day")).startswith("reordered tools")

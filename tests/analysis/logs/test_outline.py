@@ -139,7 +139,7 @@ def test_every_grouping_adds_up_and_a_log_larger_than_its_usage_is_scaled(path):
     assert "src/app.ts" in rows(source.outline(Arrangement(grouping="file")).root)
     outline = source.outline(Arrangement(grouping="turn"))
     assert list(rows(outline.root)) == ["1. Fix the bug.", "2. Thanks."]
-    assert (outline.tokens, outline.exact) == (1000, False)
+    assert (outline.tokens, outline.trust.exact) == (1000, False)
     assert "scaled down" in outline.notes[0]
 
 
@@ -233,7 +233,7 @@ def test_the_chart_and_guessed_sizes_are_there_while_the_texts_are_counted(path)
         rows(seen[1].root)["shell"],
         rows(source.outline(Arrangement()).root)["shell"],
     )
-    assert (seen[1].tokens, guessed.exact, counted.exact) == (19_000, False, True)
+    assert (seen[1].tokens, guessed.trust.exact, counted.trust.exact) == (19_000, False, True)
     assert 0 < guessed.tokens < counted.tokens
 
 

@@ -89,7 +89,7 @@ def test_an_estimate_adds_up_and_is_labelled(tokenizer):
     tree = outline(PROMPT * 20, tokenizer=tokenizer)
     assert_adds_up(tree.root)
     assert tree.tokens == encoding(tokenizer).count(PROMPT * 20)
-    assert not tree.exact and not any(node.exact for node in walk(tree.root))
+    assert not tree.trust.exact and not any(node.trust.exact for node in walk(tree.root))
 
 
 @settings(max_examples=500)

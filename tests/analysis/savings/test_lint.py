@@ -49,7 +49,7 @@ def test_a_finding_saves_what_the_reference_library_says(name, text, special):
     savings = find_savings(text, encoding(name).configured(special=special))
     for finding in savings.findings:
         change = count(text) - count(alone(text, finding))
-        assert finding.exact
+        assert finding.trust.exact
         if finding.fixable:
             assert savings.fixed([finding]) == (alone(text, finding), change)
         assert (finding.saves, finding.costs) == (
@@ -147,9 +147,9 @@ def test_without_cuts_the_work_is_bounded_and_estimates_are_marked():
     text = "".join(f"Line {number} of many. \n" for number in range(5000))
     findings = find_savings(text, uncut).findings
     assert len(findings) == 5000
-    assert not any(finding.exact for finding in findings)
+    assert not any(finding.trust.exact for finding in findings)
     assert sum(encoded) < 15 * len(text)
-    assert find_savings(text[:200], uncut).findings[0].exact
+    assert find_savings(text[:200], uncut).findings[0].trust.exact
 
 
 @pytest.mark.parametrize("unit", ["[", '["', " ", "\r", "\u0301", "1,", "a", "\t"])

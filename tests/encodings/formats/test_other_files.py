@@ -85,7 +85,7 @@ def test_a_sentencepiece_folder_has_the_tokens_of_its_config(tmp_path):
 def test_a_folder_prefers_its_tokenizer_json(tmp_path):
     model = copy_from_hub(tmp_path, T5, "spiece.model", "tokenizer.json")
     assert load_path(tmp_path).info.source.endswith("tokenizer.json")
-    assert "tokenizer.json" in load_path(model).assumption
+    assert "tokenizer.json" in load_path(model).trust.assumption
 
 
 @pytest.mark.parametrize("name", ["tekken_240718.json", "tekken_240911.json"])
@@ -127,7 +127,7 @@ def test_robertas_vocab_json(tmp_path):
     reference_tokenizer(ROBERTA).model.save(str(tmp_path))
     (tmp_path / "tokenizer_config.json").write_text('{"tokenizer_class": "RobertaTokenizer"}')
     ours = load_path(tmp_path / "merges.txt").configured(special=True, bos_eos=True)
-    assert ours.assumption is None
+    assert ours.trust.assumption is None
     for text in TEXTS:
         assert ours.encode(text) == reference_ids(ROBERTA, text, True, True), text
 
@@ -141,7 +141,7 @@ def test_do_lower_case_is_read_or_told_from_the_vocabulary(tmp_path):
     (tmp_path / "vocab.txt").write_text("[UNK]\nhi\nHi\n")
     assert load_path(tmp_path).encode("Hi") == [2]
     (tmp_path / "tokenizer_config.json").write_text('{"do_lower_case": true}')
-    assert (load_path(tmp_path).encode("Hi"), load_path(tmp_path).assumption) == ([1], None)
+    assert (load_path(tmp_path).encode("Hi"), load_path(tmp_path).trust.assumption) == ([1], None)
 
 
 @pytest.mark.parametrize(

@@ -14,10 +14,10 @@ from tests.commands import assert_refused
 from tests.contract.support import tiny_tokenizer
 from tests.encodings.store.servers import on_hub, stored
 from tests.vocabularies import OFFLINE
-from tokui.encodings.gemini_models import GEMMA_4_REPOSITORY, LISTED_MODELS, gemini_model
 from tokui.encodings.loader import load_encoding
-from tokui.encodings.names import Family, resolve
+from tokui.encodings.names import GEMMA_4_REPOSITORY, Family, resolve
 from tokui.encodings.store.known_files import GEMMA_3
+from tokui.models.model import listed_models, read_model
 from tokui.settings import load_settings
 
 TEXT = "Naïve tokenizers 你好\n"
@@ -44,7 +44,8 @@ def source_of(package, path):
 )
 def test_an_openai_name_chooses_its_encoding(name, encoding, assumed):
     target = resolve(name, OFFLINE)
-    assert (target.family, target.key, bool(target.assumption)) == (Family.RANKS, encoding, assumed)
+    assert (target.family, target.key) == (Family.RANKS, encoding)
+    assert bool(target.model.assumption) == assumed
 
 
 def test_every_model_in_openais_sdk_works():
@@ -52,7 +53,7 @@ def test_every_model_in_openais_sdk_works():
         nodes = ast.walk(source_of("openai", f"openai/types/shared/{module}.py"))
         lists = [n.slice for n in nodes if isinstance(n, ast.Subscript) and n.value.id == "Literal"]
         names = [name for names in lists for name in ast.literal_eval(names)]
-        assert len(names) > 10 and all(resolve(name, OFFLINE).model == name for name in names)
+        assert len(names) > 10 and all(resolve(name, OFFLINE).model.name == name for name in names)
 
 
 def test_an_assumed_name_is_labelled(tokui):
@@ -80,15 +81,15 @@ def test_geminis_tokenizers_are_those_of_googles_sdk():
         n.value for n in tree.body if isinstance(n, ast.Assign) and "GEMINI" in n.targets[0].id
     ]
     sdk = {name: gemma for table in tables for name, gemma in ast.literal_eval(table).items()}
-    assert set(LISTED_MODELS) <= set(sdk)
+    assert {name for name in listed_models() if "gemini" in name} <= set(sdk)
     for name, gemma in sdk.items():
-        assert (f"gemma{gemini_model(name).gemma}", gemini_model(name).assumption) == (gemma, None)
+        assert (read_model(name).tokenizer, read_model(name).assumption) == (gemma, None)
 
 
 @pytest.mark.parametrize(
     ("name", "model", "assumed"),
     [
-        ("gemini", "gemini-2.5-pro", False),
+        ("gemini", "gemini-3.5-flash", False),
         ("models/gemini-2.5-flash", "gemini-2.5-flash", False),
         ("google/gemini-3-pro-preview", "gemini-3-pro-preview", False),
         ("gemini/gemini-1.5-pro", "gemini-1.5-pro", True),
@@ -98,7 +99,8 @@ def test_geminis_tokenizers_are_those_of_googles_sdk():
 )
 def test_geminis_spellings(name, model, assumed):
     target = resolve(name, OFFLINE)
-    assert (target.family, target.model, bool(target.assumption)) == (Family.GEMINI, model, assumed)
+    assert (target.family, target.model.name) == (Family.GEMINI, model)
+    assert bool(target.model.assumption) == assumed
 
 
 @pytest.fixture
@@ -129,11 +131,11 @@ def test_geminis_file_is_imported_or_taken_from_the_sdks_cache(
     cached = tmp_path / "vertexai_tokenizer_model" / sha1(GEMMA_3.url.encode()).hexdigest()
     cached.parent.mkdir()
     cached.write_bytes(stand_in)
-    assert tokui("vocab", "import", cached).out == "Imported gemini\n"
-    assert tokui("count", "-m", "gemini", "-t", "hi").code == 0
+    assert tokui("vocab", "import", cached).out == "Imported gemini-2.5-pro\n"
+    assert tokui("count", "-m", "gemini-2.5-pro", "-t", "hi").code == 0
     (empty_home / "vocab" / GEMMA_3.filename).unlink()
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    assert tokui("count", "-m", "gemini", "-t", "hi").code == 0
+    assert tokui("count", "-m", "gemini-2.5-pro", "-t", "hi").code == 0
 
 
 def test_newer_gemini_takes_gemma_4s_vocabulary_but_not_its_template(server):

@@ -11,6 +11,7 @@ from tokui.analysis.budgets.config import Budget, BudgetFile
 from tokui.analysis.budgets.revision import Revision
 from tokui.analysis.many_files import FileBatch, find_files, measure_files
 from tokui.analysis.outline.growth import SectionGrowth, grown_sections
+from tokui.count import Trust, lowest
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
 from tokui.text.io.folders.patterns import PathPatterns, exclusions
@@ -62,8 +63,8 @@ class CheckReport:
         return not self.errors and all(file.ok for file in self.files)
 
     @property
-    def exact(self) -> bool:
-        return all(file.encoding.is_certain for file in self.files)
+    def trust(self) -> Trust:
+        return lowest(file.encoding.trust for file in self.files)
 
     @property
     def encodings(self) -> list[str]:

@@ -19,7 +19,7 @@ def dataset_data(report: DatasetReport) -> dict[str, Any]:
     shapes = {summary.shape.name.value for summary in report.files}
     return {
         "encoding": report.encoding,
-        "exact": report.totals_exact,
+        **report.totals_trust.as_json(),
         "shape": shapes.pop() if len(shapes) == 1 else "mixed",
         "files": [
             {

@@ -136,11 +136,11 @@ class Dataset:
     def _describe(self, report: DatasetReport) -> None:
         """Add how the rows were counted, and what the user should know about that."""
         encoding, chats = self._encoding, self._measurer.conversations
-        report.exact = chats.exact and encoding.is_certain
+        report.trust = chats.trust & encoding.trust
         report.method, report.mask = chats.method, chats.mask
         report.notes += chats.notes
-        if encoding.caveat:
-            report.notes.append(f"The counts are estimates: {encoding.caveat}.")
+        if encoding.trust.caveat:
+            report.notes.append(f"The counts are estimates: {encoding.trust.caveat}.")
         shapes = {summary.shape.name for summary in report.files}
         has_pairs = bool(shapes & {ShapeName.COMPLETION, ShapeName.PREFERENCE})
         if has_pairs and report.method is None and encoding.template.sources:

@@ -15,6 +15,7 @@ from tokui.analysis.datasets.lengths import Lengths
 from tokui.analysis.datasets.rules import RowRule
 from tokui.analysis.datasets.shapes import RowShape
 from tokui.chat.report import Method
+from tokui.count import EXACT, Trust, estimate
 from tokui.text.io.source import Source
 
 
@@ -102,7 +103,7 @@ class DatasetReport:
 
     encoding: str
     max_length: int | None
-    exact: bool = True  # whether the length of each counted row is exact
+    trust: Trust = EXACT  # whether the length of each counted row is exact
     is_complete: bool = False
     method: Method | None = None  # how conversations were counted; None if there are none
     mask: MaskSource | None = None  # None if no chat template was used
@@ -131,9 +132,9 @@ class DatasetReport:
         return self.lengths.rows
 
     @property
-    def totals_exact(self) -> bool:
+    def totals_trust(self) -> Trust:
         """The totals leave out the bad rows, so they are exact only if there are none."""
-        return self.exact and not self.errors
+        return self.trust & estimate("the bad rows are not counted" if self.errors else None)
 
     @property
     def over(self) -> int:

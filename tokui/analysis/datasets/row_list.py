@@ -50,9 +50,9 @@ class RowList:
         mask = [_BY_TURNS] if report.mask is MaskSource.TURNS else []
         return Outline(
             "dataset",
-            Node(self._name, report.tokens, rows, "dataset", report.totals_exact),
+            Node(self._name, report.tokens, rows, "dataset", report.totals_trust),
             report.encoding,
-            report.exact,
+            report.trust,
             detail=report.files[0].shape.name.words,
             notes=[*report.notes, *mask],
             report=report,
@@ -102,7 +102,7 @@ def _node(report: DatasetReport, index: int, long_excerpts: dict[int, str]) -> N
         name,
         tokens,
         kind="row",
-        exact=report.exact,
+        trust=report.trust,
         mark=", ".join(marks),
         hint=error or " ".join(long_excerpts.get(index, excerpt).split()),
         target=(report.place(index), name),

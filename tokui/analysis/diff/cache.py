@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from tokui.analysis.diff.blocks import PromptBlock, PromptSection
 from tokui.chat.request import BlockKind, CacheMark, Request
-from tokui.models.figures import CacheRules, figures_of
+from tokui.models.figures import CacheRules
+from tokui.models.model import Model, Provider
 from tokui.models.plan import Plan
 from tokui.models.prices import Price, TokenUsage
 
@@ -82,16 +83,15 @@ class RequestPair(NamedTuple):
 
 
 def cache_reuse(
-    model: str | None, shared: int, b_tokens: int, pair: RequestPair | None = None
+    model: Model | None, shared: int, b_tokens: int, pair: RequestPair | None = None
 ) -> CacheReuse:
     """Apply a model's cache rules. `pair` is None when two plain texts are compared."""
-    figures = figures_of(model)
-    rules, least = figures.cache, figures.least_cached
     if pair and "model" in pair.changed:
         return CacheReuse(0, "a cache is never shared between models")
     if model is None:
         return CacheReuse(None, "no model is named")
-    if rules is None and figures.provider == "openai":
+    rules, least = model.figures.cache, model.figures.least_cached
+    if rules is None and model.provider is Provider.OPENAI:
         return CacheReuse(0, f"{model} has no prompt cache")
     if rules is None:
         return CacheReuse(None, f"the cache rules of {model} are not known")

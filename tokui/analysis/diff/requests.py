@@ -14,8 +14,9 @@ from tokui.analysis.diff.result import Diff, Form, compare_sides
 from tokui.analysis.diff.setting_changes import ChangedSetting, implied_changes, setting_changes
 from tokui.analysis.diff.sides import Side
 from tokui.analysis.diff.source_positions import first_json_difference
-from tokui.chat.report import ChatReport, Mark, Method
+from tokui.chat.report import UNPUBLISHED, ChatReport, Mark, Method
 from tokui.chat.request import BlockKind
+from tokui.count import EXACT
 from tokui.encodings.base import Encoding
 from tokui.text.position import Place
 
@@ -71,7 +72,7 @@ def compare_requests(a: CountedRequest, b: CountedRequest, encoding: Encoding) -
         notes.append("The two are written differently, but in nothing that reaches the model.")
     return replace(
         found,
-        exact=old.exact and new.exact and found.adds_up,
+        trust=old.trust & new.trust & (EXACT if found.adds_up else UNPUBLISHED),
         shared=shared if one_model else 0,
         cause=first.cause if first else None,
         a_place=Place.of(a.source, first.a_position) if first else None,

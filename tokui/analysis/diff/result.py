@@ -9,6 +9,8 @@ from tokui.analysis.diff.changes import TokenChange, token_changes
 from tokui.analysis.diff.divergence import Cause, Point, first_difference
 from tokui.analysis.diff.sides import Side
 from tokui.chat.request import Request
+from tokui.count import Trust
+from tokui.models.model import Model
 from tokui.models.plan import Plan
 from tokui.models.prices import Price
 from tokui.text.position import Place
@@ -27,7 +29,7 @@ class Diff:
     """How the newer prompt, B, differs from the older one, A."""
 
     form: Form
-    exact: bool
+    trust: Trust
     a: Side
     b: Side
     a_tokens: int
@@ -39,7 +41,7 @@ class Diff:
     b_place: Place | None = None
     within: str = ""  # the part of a request that holds the first difference
     request: Request | None = None  # B, if it is a request
-    model: str | None = None
+    model: Model | None = None
     cache: CacheReuse = field(default_factory=lambda: CacheReuse(None))
     price: Price | None = None
     plan: Plan = field(default_factory=Plan)
@@ -79,8 +81,8 @@ def compare_sides(form: Form, a: Side, b: Side) -> Diff:
     """Find the changed tokens, and the place and cause of the first difference."""
     changes = tuple(token_changes(a.keys, b.keys))
     shared = changes[0].a_start if changes else len(a)
-    exact = a.encoding.is_certain
-    same = Diff(form, exact, a, b, len(a), len(b), shared, changes)
+    trust = a.encoding.trust
+    same = Diff(form, trust, a, b, len(a), len(b), shared, changes)
     if not changes and a.text == b.text:
         return same
     old, new = first_difference(a.text, b.text)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tokui.analysis.diff.blocks import is_web_search
 from tokui.analysis.diff.divergence import Cause, CauseKind
 from tokui.chat.request import Request, UnreadField, compact
-from tokui.encodings.claude_models import claude_model
+from tokui.models.model import read_model
 from tokui.text.json_positions import JsonLocation
 
 
@@ -49,8 +49,10 @@ def implied_changes(a: Request, b: Request) -> list[str]:
 
 def _settings(request: Request) -> Iterator[tuple[str, tuple[str | None, JsonLocation]]]:
     """Each setting. An object is split into its keys, because they differ in what they lose."""
-    claude = claude_model(request.model)  # gateways spell the same model in several ways
-    yield "model", (claude.api_name if claude else request.model, request.location.child("model"))
+    yield (
+        "model",
+        (request.model and read_model(request.model).api_name, request.location.child("model")),
+    )
     choice = request.forced or request.tool_choice or "auto"
     yield "tool_choice", (choice, request.location.child("tool_choice"))
     for setting in request.settings:

@@ -73,7 +73,7 @@ class Side:
         encoding = self.encoding
         for part, before in encoding.cuts.parts([text], BLOCK):
             tokens = cache(partial(encoding.tokenize_part, part, before))
-            if encoding.exact:
+            if encoding.has_ids:
                 self._add(part, encoding.recall_part(part, before), tokens)
             else:
                 self._add_units(part, tokens().ends)

@@ -12,7 +12,7 @@ def log_as_json(report: LogReport, calls: Sequence[PricedCall]) -> dict[str, Any
     """The totals of the whole log, and the calls that are to be listed."""
     return {
         "encoding": None,  # the figures are the provider's, and no tokenizer is used
-        "exact": report.exact,
+        **report.trust.as_json(),
         "format": report.format.name,
         "dollars": report.dollars,
         **_usage_as_json(report.usage),
@@ -54,5 +54,5 @@ def _miss_as_json(miss: CacheMiss) -> dict[str, Any]:
         "detail": miss.detail,
         "tokens": miss.tokens,
         "dollars": miss.dollars,
-        "exact": miss.exact,
+        **miss.trust.as_json(),
     }

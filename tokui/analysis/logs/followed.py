@@ -10,10 +10,11 @@ from tokui.analysis.logs.context import ContextContents, contents_of
 from tokui.analysis.logs.reader import LogReader, as_utf8, line_at
 from tokui.analysis.logs.report import LogReport, PricedCall, report_of
 from tokui.analysis.logs.sizes import CountersByModel
-from tokui.analysis.logs.tree import BY_TOOL, NOT_IN_THE_LOG, context_rows
+from tokui.analysis.logs.tree import BY_TOOL, NOT_IN_THE_LOG, SCALED, context_rows
 from tokui.analysis.outline.source import Arrangement, SourceOptions
 from tokui.analysis.outline.tree import BY_TOKENS, Node, Outline, in_order
 from tokui.chat.formats.registry import read_value
+from tokui.count import EXACT, estimate
 from tokui.errors import InputError
 from tokui.progress import Progress, stop_if_cancelled
 from tokui.text.io.files import open_binary
@@ -57,28 +58,31 @@ class FollowedLog:
         if not (report and report.calls):
             notes, errors = (report.notes, report.errors) if report else ((), ())
             return Outline(
-                "log", Node(name, 0), self._options.encoding.name, True, "", notes, errors
+                "log", Node(name, 0), self._options.encoding.name, EXACT, "", notes, errors
             )
 
         call, notes = _chosen_call(report, arrangement.call), report.notes
         contents, recorded = self._contents(report, call, notes), int(call.usage.input)
         if self._is_reading:
             counter = self._counters.loaded(call.model)
-            sizes, exact = list(map(counter.count_or_guess, contents.items)), False
+            sizes, trust = (
+                list(map(counter.count_or_guess, contents.items)),
+                estimate("the log is still being read"),
+            )
         else:
             counter = self._counters.load(call.model)
             sizes = list(map(counter.count, contents.items))
-            exact = counter.exact and sum(sizes) <= recorded
+            trust = counter.trust & (EXACT if sum(sizes) <= recorded else SCALED)
             notes += _size_notes(contents, sum(sizes), recorded)
             if counter.is_stand_in:
                 whose = call.model or "the model"
                 notes.append(f"The sizes are estimates: there is no tokenizer for {whose}.")
-        rows = context_rows(contents, sizes, recorded, arrangement.grouping or BY_TOOL, exact=exact)
+        rows = context_rows(contents, sizes, recorded, arrangement.grouping or BY_TOOL, trust=trust)
         return Outline(
             "log",
             in_order(Node(name, recorded, rows, "log"), arrangement.order or BY_TOKENS),
             counter.encoding.name,
-            exact and report.exact,
+            trust & report.trust,
             detail="1 call" if len(report.calls) == 1 else f"{len(report.calls):,} calls",
             notes=notes,
             errors=report.errors,
@@ -99,7 +103,11 @@ class FollowedLog:
             finally:
                 self._last_bytes = self._bytes_before(stream)
         options = self._options
-        model = options.encoding.model if options.encoding_was_chosen else None
+        model = (
+            options.encoding.model.name
+            if options.encoding_was_chosen and options.encoding.model
+            else None
+        )
         return report_of(self._reader, format, options.settings, model)
 
     @contextmanager

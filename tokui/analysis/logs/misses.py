@@ -4,7 +4,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from tokui.analysis.logs.calls import LoggedCall
-from tokui.models.figures import figures_of, plain_name
+from tokui.count import EXACT, Trust, estimate
+from tokui.models.model import read_model
 from tokui.models.prices import Price, TokenUsage
 
 # A provider often serves a little less than it stored. A loss is a miss when it is more than
@@ -13,7 +14,7 @@ _SMALL_LOSS = 256
 _LARGE_SHARE = 0.1
 _LARGE_LOSS = 10_000
 # In seconds. OpenAI gives no fixed lifetime, so Anthropic's shorter one is assumed for it too.
-_ANTHROPIC = figures_of("claude").cache
+_ANTHROPIC = read_model("claude").figures.cache
 assert _ANTHROPIC, "the file of figures has Anthropic's cache rules"
 _SHORT_LIFETIME, _LONG_LIFETIME = _ANTHROPIC.lifetimes["5m"], _ANTHROPIC.lifetimes["1h"]
 _CALLS_SEARCHED = 100  # back from a miss, for the call that wrote the entry
@@ -35,7 +36,7 @@ class CacheMiss(NamedTuple):
     detail: str  # the cause in words
     tokens: int
     dollars: float | None  # how much more they cost than reading them from the cache
-    exact: bool  # False if the length of the start that the two calls share is an estimate
+    trust: Trust
 
 
 def find_miss(call: LoggedCall, price: Price | None) -> CacheMiss | None:
@@ -45,7 +46,7 @@ def find_miss(call: LoggedCall, price: Price | None) -> CacheMiss | None:
         return None
     reusable = min(_left_in_cache(previous), usage.input)
     if call.shared_tokens is not None:
-        is_cached = call.shared_tokens >= (figures_of(call.model).least_cached or 0)
+        is_cached = call.shared_tokens >= (read_model(call.model).figures.least_cached or 0)
         reusable = min(reusable, call.shared_tokens) if is_cached else 0
     lost = int(reusable - usage.cache_read)
     if lost <= _SMALL_LOSS or lost < min(reusable * _LARGE_SHARE, _LARGE_LOSS):
@@ -53,12 +54,17 @@ def find_miss(call: LoggedCall, price: Price | None) -> CacheMiss | None:
     paid = price.cost(usage) if price else None
     cheaper = price.cost(_read_from_cache(usage, lost)) if price else None
     dollars = None if paid is None or cheaper is None else paid - cheaper
-    return CacheMiss(*_cause(call, previous), lost, dollars, call.shared_tokens is None)
+    return CacheMiss(
+        *_cause(call, previous),
+        lost,
+        dollars,
+        EXACT if call.shared_tokens is None else estimate("the shared start is estimated"),
+    )
 
 
 def _left_in_cache(call: LoggedCall) -> float:
     """The tokens at the start of a call's input that were in the cache after it."""
-    usage, figures = call.usage, figures_of(call.model)
+    usage, figures = call.usage, read_model(call.model).figures
     if figures.cache and figures.cache.automatic and usage.input >= (figures.least_cached or 0):
         return usage.input - usage.input % figures.cache.step
     return usage.cache_read + usage.cache_write + usage.cache_write_1h
@@ -75,8 +81,15 @@ def _read_from_cache(usage: TokenUsage, tokens: int) -> TokenUsage:
 
 
 def _cause(call: LoggedCall, previous: LoggedCall) -> tuple[MissCause, str]:
-    if call.model and previous.model and plain_name(call.model) != plain_name(previous.model):
-        return MissCause.MODEL_CHANGED, f"the model changed from {plain_name(previous.model)}"
+    if (
+        call.model
+        and previous.model
+        and read_model(call.model).base_name != read_model(previous.model).base_name
+    ):
+        return (
+            MissCause.MODEL_CHANGED,
+            f"the model changed from {read_model(previous.model).base_name}",
+        )
     if call.rewrite:
         return MissCause.HISTORY_REWRITTEN, f"history rewritten: {call.rewrite}"
     idle = (call.time - previous.time).total_seconds() if call.time and previous.time else 0

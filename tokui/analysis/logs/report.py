@@ -10,7 +10,9 @@ from tokui.analysis.logs.calls import History, LoggedCall
 from tokui.analysis.logs.formats.base import LogFormat
 from tokui.analysis.logs.misses import CacheMiss, find_miss
 from tokui.analysis.logs.reader import LogReader, as_utf8
+from tokui.count import Trust, estimate
 from tokui.models.lookup import price_of
+from tokui.models.model import read_model
 from tokui.models.plan import Plan
 from tokui.models.prices import Price, TokenUsage, total_cost
 from tokui.progress import Progress, stop_if_cancelled
@@ -46,9 +48,9 @@ class LogReport:
     is_last_line_unfinished: bool
 
     @property
-    def exact(self) -> bool:
-        """False if a line was skipped, because that line may have held a call."""
-        return not (self.unknown_lines or self.broken_lines)
+    def trust(self) -> Trust:
+        """Not exact if a line was skipped, because that line may have held a call."""
+        return estimate("a line was skipped" if self.unknown_lines or self.broken_lines else None)
 
     @cached_property
     def dollars(self) -> float | None:
@@ -114,7 +116,7 @@ def report_of(
     @cache
     def terms(model: str | None, period: float | None) -> tuple[Price | None, int | None]:
         when = None if period is None else datetime.fromtimestamp(period * _PRICE_PERIOD, UTC)
-        price = price_of(model, settings, when)
+        price = price_of(read_model(model) if model else None, settings, when)
         return price, Plan().limit(price)
 
     def priced(number: int, call: LoggedCall) -> PricedCall:

@@ -3,12 +3,14 @@
 from tokui.analysis.logs.context import ContextItem
 from tokui.analysis.outline.source import SourceOptions
 from tokui.chat.model_choice import encoding_of_model
+from tokui.count import EXACT, estimate
 from tokui.encodings.base import Encoding
 from tokui.encodings.loader import load_encoding
 from tokui.errors import InputError, UnavailableError
 from tokui.text.utf8 import size
 
 _BYTES_PER_TOKEN = 4  # for a guess
+_GUESSED = estimate("the model's own tokenizer did not count every text")
 
 
 class ItemCounter:
@@ -17,7 +19,7 @@ class ItemCounter:
     def __init__(self, encoding: Encoding, *, is_stand_in: bool = False) -> None:
         self.encoding = encoding
         self.is_stand_in = is_stand_in  # the model's own encoding is not available
-        self.exact = encoding.exact and not (encoding.assumption or is_stand_in)
+        self.trust = encoding.trust & (_GUESSED if is_stand_in else EXACT)
         self._counts: dict[tuple[int, int], int] = {}  # by a text's hash and length
 
     def count(self, item: ContextItem) -> int:
@@ -36,7 +38,7 @@ class ItemCounter:
         try:
             return self.encoding.count(text) - self.encoding.frame_size
         except InputError:  # the encoding refuses this text, which must not hide the others
-            self.exact = False
+            self.trust &= _GUESSED
             return _guess(text)
 
 

@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from tokui.analysis.logs.context import SYSTEM_PROMPT, ContextContents, ContextItem
 from tokui.analysis.outline.tree import SYNTAX, Node, branch
+from tokui.count import Trust, estimate
 
 BY_TOOL, BY_FILE, BY_TURN = "tool", "file", "turn"
 READ_AGAIN = "read again"
 NOT_IN_THE_LOG = "not in the log"
 _CALL = "tool call"
+
+SCALED = estimate("the sizes are fitted to the input that the log records")
 
 
 class _SizedItem(NamedTuple):
@@ -22,7 +25,7 @@ class _SizedItem(NamedTuple):
 
 
 def context_rows(
-    contents: ContextContents, sizes: Sequence[int], recorded: int, grouping: str, *, exact: bool
+    contents: ContextContents, sizes: Sequence[int], recorded: int, grouping: str, *, trust: Trust
 ) -> list[Node]:
     """The top rows of the tree, in the order of the context. `sizes` has each item's tokens.
 
@@ -31,19 +34,19 @@ def context_rows(
     logged = sum(sizes)
     if logged > recorded:
         ends = (end * recorded // logged for end in accumulate(sizes, initial=0))
-        sizes, exact = [end - start for start, end in pairwise(ends)], False
+        sizes, trust = [end - start for start, end in pairwise(ends)], SCALED
     folder = _common_folder(contents.items)
     groups: dict[tuple[Hashable, str], list[_SizedItem]] = defaultdict(list)
     for number, (item, tokens) in enumerate(zip(contents.items, sizes, strict=True)):
         groups[_group_of(item, grouping, contents)].append(_SizedItem(number, item, tokens))
     rows = [
-        _group_row(key, label.removeprefix(folder), members, grouping, folder, exact)
+        _group_row(key, label.removeprefix(folder), members, grouping, folder, trust)
         for (key, label), members in groups.items()
     ]
     if logged < recorded:
         has_system = any(item.group == SYSTEM_PROMPT for item in contents.items)
         hint = "" if has_system else "system, tools…"
-        rows.append(Node(NOT_IN_THE_LOG, recorded - logged, kind=SYNTAX, exact=False, hint=hint))
+        rows.append(Node(NOT_IN_THE_LOG, recorded - logged, kind=SYNTAX, trust=SCALED, hint=hint))
     return rows
 
 
@@ -57,7 +60,7 @@ def _group_of(item: ContextItem, grouping: str, contents: ContextContents) -> tu
 
 
 def _group_row(
-    key: Hashable, label: str, members: list[_SizedItem], grouping: str, folder: str, exact: bool
+    key: Hashable, label: str, members: list[_SizedItem], grouping: str, folder: str, trust: Trust
 ) -> Node:
     """A group. In it, the calls of one tool that have the same label share a row."""
     alike: dict[Hashable, list[_SizedItem]] = defaultdict(list)
@@ -70,10 +73,10 @@ def _group_row(
         name = first.label.removeprefix(folder)
         name = name if first.group == label else f"{first.group}: {name}"
         if len(same) == 1:
-            children.append(_leaf(name, identity, same[0], exact))
+            children.append(_leaf(name, identity, same[0], trust))
         else:
             leaves = [
-                _leaf(f"{time} of {len(same):,}", time, member, exact)
+                _leaf(f"{time} of {len(same):,}", time, member, trust)
                 for time, member in enumerate(same, 1)
             ]
             mark, hint = READ_AGAIN if any(leaf.mark for leaf in leaves) else "", _times(same)
@@ -85,11 +88,11 @@ def _group_row(
     return branch(label, children, kind=kind, key=(key, label), mark=mark, hint=hint)
 
 
-def _leaf(label: str, key: Hashable, member: _SizedItem, exact: bool) -> Node:
+def _leaf(label: str, key: Hashable, member: _SizedItem, trust: Trust) -> Node:
     item = member.item
     kind = _CALL if item.is_tool_call else "message"
     mark = READ_AGAIN if item.is_read_again else ""
-    return Node(label, member.tokens, kind=kind, exact=exact, mark=mark, key=key, target=item)
+    return Node(label, member.tokens, kind=kind, trust=trust, mark=mark, key=key, target=item)
 
 
 def _times(members: list[_SizedItem]) -> str:

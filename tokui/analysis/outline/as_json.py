@@ -9,7 +9,7 @@ def outline_as_json(outline: Outline, depth: int | None = None) -> dict[str, Any
     """`depth` is the number of levels under the root to include. None includes all."""
     return {
         "encoding": outline.encoding,
-        "exact": outline.exact,
+        **outline.trust.as_json(),
         "kind": outline.kind,
         "tokens": outline.tokens,
         "tree": _node_as_json(outline.root, depth, with_places=outline.root.end > 0),
@@ -25,7 +25,7 @@ def _node_as_json(node: Node, depth: int | None, *, with_places: bool) -> dict[s
         "label": node.label,
         "tokens": node.tokens,
         "kind": node.kind,
-        "exact": node.exact,
+        **node.trust.as_json(),
         "hint": node.hint,
         "mark": node.mark,
         "start": node.start if with_places else None,

@@ -49,8 +49,8 @@ class FolderSource(OutlineSource):
 
     def outline(self, arrangement: Arrangement) -> Outline:
         encoding, batch = self.options.encoding, self._batch
-        exact = encoding.is_certain
-        root = Node(self.path.resolve().name, 0, kind=FOLDER, exact=exact)
+        trust = encoding.trust
+        root = Node(self.path.resolve().name, 0, kind=FOLDER, trust=trust)
         children: dict[tuple[str, ...], list[Node]] = {(): []}
         root.children = children[()]
         folders: dict[tuple[str, ...], Node] = {(): root}
@@ -62,12 +62,12 @@ class FolderSource(OutlineSource):
             for level in range(1, depth + 1):
                 if (place := parts[:level]) not in folders:
                     children[place] = []
-                    folders[place] = Node(place[-1], 0, children[place], FOLDER, exact)
+                    folders[place] = Node(place[-1], 0, children[place], FOLDER, trust)
                     children[place[:-1]].append(folders[place])
                 folders[place].tokens += tokens
             label = "/".join(parts[depth:])
             children[parts[:depth]].append(
-                Node(label, tokens, kind=FILE, exact=exact, target=file.path)
+                Node(label, tokens, kind=FILE, trust=trust, target=file.path)
             )
         notes = batch.notes()
         if len(batch.skipped) > 1:
@@ -76,7 +76,7 @@ class FolderSource(OutlineSource):
             "folder",
             in_order(root, arrangement.order or BY_TOKENS),
             encoding.name,
-            exact,
+            trust,
             detail="1 file" if len(files) == 1 else f"{len(files):,} files",
             notes=notes,
             errors=tuple(batch.errors),

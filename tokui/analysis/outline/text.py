@@ -50,12 +50,12 @@ class TextOutliner:
         root, limits = Node(PurePath(self.name).name, 0, kind="text", span=(0, len(text))), Limits()
         kind = self._divide(root, text, limits)
         _measure(root, self._locator.locate(text), self.encoding.frame_size)
-        exact = self.encoding.is_certain
+        trust = self.encoding.trust
         for number, node in enumerate(walk(root)):
-            node.key, node.exact = number, exact
+            node.key, node.trust = number, trust
         self._scanner.memo.finish_pass()
         self._locator.memo.finish_pass()
-        return Outline(kind, root, self.encoding.name, exact, notes=limits.notes)
+        return Outline(kind, root, self.encoding.name, trust, notes=limits.notes)
 
     def count(self, text: str) -> int:
         """The tokens of a text. This is quick if the text is like the last one outlined."""

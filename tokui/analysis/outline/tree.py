@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any, overload
 
+from tokui.count import EXACT, Trust, lowest
+
 BY_TOKENS = "tokens"
 BY_POSITION = "position"
 
@@ -25,7 +27,7 @@ class Node:
     tokens: int
     children: Sequence["Node"] = ()
     kind: str = ""  # such as heading, tag, file or row
-    exact: bool = True
+    trust: Trust = EXACT
     mark: str = ""  # a few words at the end of the row, such as "read again"
     key: Hashable = None  # unique among its siblings, and stable; by default the label is used
     target: Any = None  # what the source needs to open it
@@ -73,7 +75,7 @@ class Outline:
     kind: str  # markdown, tags, text, json, request, folder, log or dataset
     root: Node
     encoding: str
-    exact: bool
+    trust: Trust
     detail: str = ""  # follows the name in the title, such as "85 calls"
     notes: Sequence[str] = ()  # what was skipped or not understood
     errors: Sequence[str] = ()  # what could not be read; the command then exits with 2
@@ -90,8 +92,8 @@ class Outline:
 
 def branch(label: str, children: Sequence[Node], **fields: Any) -> Node:
     """A node whose tokens are the sum of its children's."""
-    tokens, exact = sum(child.tokens for child in children), all(c.exact for c in children)
-    return Node(label, tokens, children, exact=exact, **fields)
+    tokens, trust = sum(child.tokens for child in children), lowest(c.trust for c in children)
+    return Node(label, tokens, children, trust=trust, **fields)
 
 
 def in_order(node: Node, order: str) -> Node:

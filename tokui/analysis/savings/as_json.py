@@ -25,7 +25,7 @@ def totals_as_json(totals: Iterable[RuleTotal]) -> list[dict[str, Any]]:
             "fixable": total.fixable,
             "saves": total.saves,
             "costs": total.costs,
-            "exact": total.exact,
+            **total.trust.as_json(),
         }
         for total in totals
     ]
@@ -42,6 +42,6 @@ def _finding_as_json(finding: Finding) -> dict[str, Any]:
         "message": finding.message,
         "saves": finding.saves,
         "costs": finding.costs,
-        "exact": finding.exact,
+        **finding.trust.as_json(),
         "safe": finding.safe,
     }

@@ -112,7 +112,7 @@ def split_characters(text: str, encoding: Encoding) -> Iterator[Candidate]:
 
 
 def _split_offsets(text: str, encoding: Encoding) -> Iterator[int]:
-    if not encoding.exact:  # an estimate does not know where its tokens start
+    if not encoding.has_ids:  # an estimate does not know where its tokens start
         return
     offset = 0
     for part, before in encoding.parts([text]):

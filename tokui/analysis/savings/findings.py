@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple, TypeVar
 
+from tokui.count import Trust
+
 
 class Rule(StrEnum):
     """A kind of finding. The value is its name in options and in JSON."""
@@ -58,7 +60,7 @@ class Finding:
     message: str  # may quote the text, so it is not safe to print as it is
     saves: int  # by this fix alone; 0 if there is no fix
     costs: int  # if there is no fix, what deleting this part would save; otherwise 0
-    exact: bool  # False with an estimate, or if there was no safe cut nearby
+    trust: Trust  # False with an estimate, or if there was no safe cut nearby
 
     @property
     def fixable(self) -> bool:
@@ -79,7 +81,7 @@ class RuleTotal:
     fixable: int
     saves: int  # by its fixes together; this can differ from their sum if some are adjacent
     costs: int  # the sum over its findings that have no fix
-    exact: bool
+    trust: Trust
 
     @property
     def safe(self) -> bool:

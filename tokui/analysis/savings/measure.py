@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from tokui.count import Trust, estimate
 from tokui.encodings.base import Encoding
 
 _NEAR = 48  # characters that are always searched for a cut, and are encoded if there is none
@@ -21,11 +22,11 @@ class SavingsMeter:
         self._count = lru_cache(maxsize=4096)(encoding.count_part)
         self._allowance = _ALLOWANCE + len(text)
 
-    def saving(self, start: int, end: int, replacement: str) -> tuple[int, bool]:
+    def saving(self, start: int, end: int, replacement: str) -> tuple[int, Trust]:
         """The tokens that the edit saves, and whether that figure is exact."""
         text = self._text
         left, right = self._cut_before(start), self._cut_after(end)
-        exact = left is not None and right is not None
+        trust = estimate("there is no safe cut nearby" if left is None or right is None else None)
         if left is None or right is None:
             left, right, before = max(start - _NEAR, 0), end + _NEAR, ""
         else:
@@ -33,7 +34,7 @@ class SavingsMeter:
         head, tail = text[left:start], text[end:right]
         self._allowance -= max(len(head) + len(tail) - 2 * _NEAR, 0)
         old = self._count(text[left:right], before)
-        return old - self._count(head + replacement + tail, before), exact
+        return old - self._count(head + replacement + tail, before), trust
 
     def _cut_before(self, start: int) -> int | None:
         for reach in self._reaches():

@@ -12,6 +12,7 @@ from tokui.analysis.savings import characters, records, repeats, whitespace
 from tokui.analysis.savings.findings import OPT_IN, Candidate, Finding, Rule, RuleTotal, ranked
 from tokui.analysis.savings.json_spans import LAYOUT, json_spans
 from tokui.analysis.savings.measure import SavingsMeter
+from tokui.count import lowest
 from tokui.encodings.base import Encoding
 from tokui.models.plan import Plan
 from tokui.models.prices import Price
@@ -82,8 +83,8 @@ def find_savings(text: str, encoding: Encoding, ignored: Collection[Rule] = ()) 
         if own := [finding for finding in findings if finding.rule is rule]:
             saves = _fixed(text, encoding, tokens, own)[1]
             fixable, costs = sum(f.fixable for f in own), sum(f.costs for f in own)
-            exact = encoding.exact and all(f.exact or f.fixable for f in own)
-            totals.append(RuleTotal(rule, len(own), fixable, saves, costs, exact))
+            trust = encoding.trust & lowest(f.trust for f in own if not f.fixable)
+            totals.append(RuleTotal(rule, len(own), fixable, saves, costs, trust))
     saves = _fixed(text, encoding, tokens, (f for f in findings if f.safe))[1]
     return Savings(text, encoding, tokens, findings, _in_order(totals), saves)
 
@@ -95,8 +96,8 @@ def combined_totals(results: Sequence[Savings]) -> tuple[RuleTotal, ...]:
         if own := [total for result in results for total in result.totals if total.rule is rule]:
             columns = zip(*((t.findings, t.fixable, t.saves, t.costs) for t in own), strict=True)
             findings, fixable, saves, costs = map(sum, columns)
-            exact = all(total.exact for total in own)
-            totals.append(RuleTotal(rule, findings, fixable, saves, costs, exact))
+            trust = lowest(total.trust for total in own)
+            totals.append(RuleTotal(rule, findings, fixable, saves, costs, trust))
     return _in_order(totals)
 
 
@@ -148,12 +149,12 @@ def _measured(text: str, encoding: Encoding, candidates: Iterable[Candidate]) ->
         if breaks := text.count("\n", seen, start):
             line, line_start = line + breaks, text.rindex("\n", seen, start) + 1
         seen = start
-        weight, exact = meter.saving(start, end, replacement or "")
+        weight, trust = meter.saving(start, end, replacement or "")
         saves, costs = (0, max(weight, 0)) if replacement is None else (weight, 0)
         if saves >= 0:
             place = line, start - line_start + 1, start, end
-            exact = exact and encoding.exact
-            yield Finding(rule, *place, replacement, message, saves, costs, exact)
+            trust = trust & encoding.trust
+            yield Finding(rule, *place, replacement, message, saves, costs, trust)
 
 
 def _fixed(
@@ -166,7 +167,7 @@ def _fixed(
         by_rule = ([f for f in chosen if f.rule is rule] for rule in Rule)
         edits = (_edits(text, own) for own in by_rule)
         result = whitespace.spliced(text, heapq.merge(*edits, key=lambda e: (e[0], -e[1])))
-        known = len(chosen) == 1 and chosen[0].exact
+        known = len(chosen) == 1 and chosen[0].trust.exact
         saves = chosen[0].saves if known else tokens - encoding.count(result)
         if saves >= 0:
             return result, saves

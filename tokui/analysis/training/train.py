@@ -79,5 +79,5 @@ def train(
     if data is None:
         raise TooSmallError(algorithm, vocab_size, least)
     encoding = TokenizersEncoding(f"lab-{algorithm}", data, "trained in the lab")
-    encoding.name += f"-{encoding.info.size}"
+    encoding = encoding.changed(name=f"{encoding.name}-{encoding.info.size}")
     return Trained(algorithm, vocab_size, least, encoding, data, tuple(texts))

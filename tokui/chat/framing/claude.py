@@ -5,6 +5,7 @@ from collections.abc import Callable
 from tokui.chat.framing.blocks import BlockCounter
 from tokui.chat.framing.layout import layout, tool_json
 from tokui.chat.report import (
+    UNPUBLISHED,
     ChatReport,
     Method,
     Part,
@@ -16,8 +17,9 @@ from tokui.chat.report import (
 )
 from tokui.chat.request import BlockKind, ContentBlock, Request, ToolKind
 from tokui.encodings.base import Encoding
-from tokui.encodings.claude_models import ClaudeModel
+from tokui.encodings.formats.claude import MESSAGE_FRAMES
 from tokui.models.figures import ModelFigures
+from tokui.models.model import Model
 
 _FURTHER_MESSAGE = 3  # a guess: only the frame of a single message has been measured
 _SCHEMA_KEY = "input_schema"
@@ -27,7 +29,7 @@ def claude_report(
     request: Request,
     encoding: Encoding,
     count: Callable[[str], int],
-    model: ClaudeModel,
+    model: Model,
     figures: ModelFigures,
 ) -> ChatReport:
     """The parts are in the order of the cache: tools, system prompt, messages."""
@@ -62,12 +64,14 @@ def claude_report(
     warnings = []
     if most and len(breakpoints) > most:
         warnings.append(f"{len(breakpoints)} cache breakpoints: a request may have at most {most}.")
-    framing = model.message_frame + _FURTHER_MESSAGE * max(len(request.messages) - 1, 0)
+    framing = MESSAGE_FRAMES[model.tokenizer or "3.0"] + _FURTHER_MESSAGE * max(
+        len(request.messages) - 1, 0
+    )
     return ChatReport(
         request,
         encoding.name,
         Method.CLAUDE,
-        False,
+        UNPUBLISHED,
         with_framing(parts, framing + sum(part.tokens for part in parts), request),
         tuple(layout(parts, _SCHEMA_KEY)),
         tuple(warnings),

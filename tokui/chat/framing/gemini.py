@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tokui.chat.framing.blocks import BlockCounter
 from tokui.chat.framing.layout import layout, tool_json
-from tokui.chat.report import ChatReport, Method, message_part, tool_part, with_framing
+from tokui.chat.report import UNPUBLISHED, ChatReport, Method, message_part, tool_part, with_framing
 from tokui.chat.request import Request, ToolKind
 from tokui.encodings.base import Encoding
 from tokui.models.figures import ModelFigures
@@ -32,7 +32,7 @@ def gemini_report(
         request,
         encoding.name,
         Method.GEMINI,
-        False,
+        UNPUBLISHED,
         with_framing(parts, sum(part.tokens for part in parts), request),
         tuple(layout(parts, _SCHEMA_KEY)),
         uncounted=counter.finish(),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from tokui.chat.framing.blocks import BlockCounter
 from tokui.chat.framing.openai_tools import definitions, left_out_of
 from tokui.chat.report import (
+    UNPUBLISHED,
     ChatOptions,
     ChatReport,
     Mark,
@@ -24,6 +25,7 @@ from tokui.chat.request import (
     Message,
     Request,
 )
+from tokui.count import EXACT
 from tokui.encodings.base import Encoding
 from tokui.encodings.store.rank_specs import SPECS
 from tokui.models.figures import MessageFraming, ModelFigures
@@ -91,7 +93,9 @@ def openai_report(
         request,
         encoding.name,
         Method.OPENAI,
-        is_fitted and not (request.uses_tools or left_out or counter.has_images),
+        EXACT
+        if is_fitted and not (request.uses_tools or left_out or counter.has_images)
+        else UNPUBLISHED,
         with_framing(parts, total, request),
         tuple(_reading(messages, namespace, host, options)),
         uncounted=left_out,

@@ -19,8 +19,8 @@ from tokui.chat.request import (
     Tool,
     compact,
 )
-from tokui.encodings.claude_models import claude_model
 from tokui.errors import UnavailableError
+from tokui.models.model import Provider, read_model
 from tokui.settings import Settings
 from tokui.text.utf8 import well_formed
 
@@ -43,7 +43,7 @@ class AnthropicCounter(RemoteCounter):
     default_url = "https://api.anthropic.com"
 
     def handles(self, model: str) -> bool:
-        return claude_model(model) is not None
+        return read_model(model).provider is Provider.ANTHROPIC
 
     def require(self, settings: Settings) -> None:
         if not settings.offline and find_spec("anthropic") is None:
@@ -53,8 +53,7 @@ class AnthropicCounter(RemoteCounter):
         super().require(settings)
 
     def outgoing(self, request: Request, model: str) -> Outgoing:
-        claude = claude_model(model)
-        sent = Outgoing({"model": claude.api_name if claude else model})
+        sent = Outgoing({"model": read_model(model).api_name})
         if request.api is Api.ANTHROPIC and "instructions" not in request.written:
             written = request.written
             sent.body |= {key: written[key] for key in _AS_WRITTEN if written.get(key) is not None}

@@ -15,7 +15,7 @@ from tokui.chat.request import (
     Request,
     Tool,
 )
-from tokui.encodings.gemini_models import gemini_model
+from tokui.models.model import Provider, read_model
 from tokui.settings import Settings
 from tokui.text.key_names import camel_case
 
@@ -37,11 +37,10 @@ class GeminiCounter(RemoteCounter):
     default_url = "https://generativelanguage.googleapis.com"
 
     def handles(self, model: str) -> bool:
-        return gemini_model(model) is not None
+        return read_model(model).provider is Provider.GOOGLE
 
     def outgoing(self, request: Request, model: str) -> Outgoing:
-        gemini = gemini_model(model)
-        sent = Outgoing({"model": f"models/{gemini.name if gemini else model}"})
+        sent = Outgoing({"model": f"models/{read_model(model).name}"})
         if request.api is Api.GEMINI:
             sent.body |= _as_written(request.written)
             sent.as_written = True

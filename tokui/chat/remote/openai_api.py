@@ -16,7 +16,7 @@ from tokui.chat.request import (
     Request,
     Tool,
 )
-from tokui.encodings.openai_models import openai_model
+from tokui.models.model import read_model
 from tokui.settings import Settings
 
 _AS_WRITTEN = ("instructions", "input", "tools", "tool_choice")
@@ -41,12 +41,11 @@ class OpenAICounter(RemoteCounter):
     default_url = "https://api.openai.com/v1"
 
     def handles(self, model: str) -> bool:
-        found = openai_model(model)
-        return found is not None and found.encoding in ("o200k_base", "cl100k_base")
+        return read_model(model).tokenizer in ("o200k_base", "cl100k_base")
 
     def outgoing(self, request: Request, model: str) -> Outgoing:
-        # A gateway adds a prefix, and a fine-tuned model counts as its base model does.
-        sent = Outgoing({"model": model.rpartition("/")[2].removeprefix("ft:").partition(":")[0]})
+        # A fine-tuned model counts as its base model does.
+        sent = Outgoing({"model": read_model(model).name.removeprefix("ft:").partition(":")[0]})
         if request.api is Api.RESPONSES:
             written = request.written
             sent.body |= {key: written[key] for key in _AS_WRITTEN if written.get(key) is not None}

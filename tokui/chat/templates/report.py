@@ -7,6 +7,7 @@ from typing import Any
 from tokui.chat.formats.common.fields import names
 from tokui.chat.not_counted import NotCounted, schema_keywords, texts_in
 from tokui.chat.report import (
+    INCOMPLETE,
     ChatOptions,
     ChatReport,
     Mark,
@@ -24,6 +25,7 @@ from tokui.chat.templates.rendering import (
     listed_tools,
     render_request,
 )
+from tokui.count import EXACT
 from tokui.encodings.base import Encoding
 from tokui.encodings.chat_template import ChatTemplate
 
@@ -59,7 +61,7 @@ def template_report(
         request,
         encoding.name,
         Method.TEMPLATE,
-        encoding.exact and not left_out,
+        INCOMPLETE if left_out else EXACT,
         with_framing(parts, reader.count(rendering.prompt), request),
         tuple(_reading(rendering.prompt, encoding)),
         tuple(warnings),

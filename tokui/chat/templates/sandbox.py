@@ -58,9 +58,9 @@ class _ProcessPool:
         except OSError as error:
             raise UnavailableError(f"cannot run the chat template: {reason(error)}") from error
         finally:
-            if process and answer.endswith(b"\n"):
+            if process is not None and answer.endswith(b"\n"):
                 self._idle.append(process)
-            elif process:
+            elif process is not None:
                 answer = b""
                 _stop(process)
         return answer

@@ -88,7 +88,7 @@ def command(
 def _as_json(report: CheckReport) -> dict[str, Any]:
     return {
         "encoding": report.encodings[0] if len(report.encodings) == 1 else None,
-        "exact": report.exact,
+        **report.trust.as_json(),
         "ok": report.ok,
         "against": report.against,
         "files": [_file_as_json(file) for file in report.files],

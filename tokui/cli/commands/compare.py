@@ -147,16 +147,16 @@ def _pinned(choice: EncodingChoice) -> Sequence[Encoding]:
 def _record(row: ComparisonRow) -> dict[str, Any]:
     return {
         "encoding": row.encoding.name,
-        "model": row.encoding.model,
-        "exact": row.exact and not row.encoding.assumption,
+        "model": row.encoding.model and row.encoding.model.name,
+        **row.trust.as_json(),
         "tokens": row.tokens,
         "characters": row.characters,
         "bytes": row.bytes,
         "tokens_per_100_characters": _rounded(row.tokens_per_100_characters),
         "characters_per_token": _rounded(row.characters_per_token),
         "bytes_per_token": _rounded(row.bytes_per_token),
-        "split_characters": row.tally.split if row.exact else None,
-        "unknown_tokens": row.tally.unknown if row.exact else None,
+        "split_characters": row.tally.split if row.encoding.has_ids else None,
+        "unknown_tokens": row.tally.unknown if row.encoding.has_ids else None,
         "lossy": row.tally.lossy,
         "ratio": _rounded(row.ratio),
         "best": row.fewest,
@@ -164,8 +164,8 @@ def _record(row: ComparisonRow) -> dict[str, Any]:
         "limit": row.limit,
         "price_source": row.price and row.price.source,
         "drops_text": row.drops_text,
-        "label": row.encoding.label or None,
-        "assumption": row.encoding.assumption,
+        "label": row.encoding.trust.label or None,
+        "assumption": row.encoding.trust.assumption,
     }
 
 

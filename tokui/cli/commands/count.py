@@ -20,10 +20,12 @@ from tokui.cli.shared.output import note, write, write_json
 from tokui.cli.shared.plan_options import with_plan
 from tokui.cli.shared.progress import progress
 from tokui.cli.shared.remote import RemoteAsker, remote_option
+from tokui.count import EXACT, Trust, figure, marked
 from tokui.encodings.base import Encoding
 from tokui.encodings.names import resolve
 from tokui.errors import CheckFailedError, InputError, UnavailableError
 from tokui.models.lookup import price_of
+from tokui.models.model import Model
 from tokui.models.plan import Plan
 from tokui.models.prices import Price, total_cost
 from tokui.text.io.files import MAX_BYTES
@@ -37,14 +39,9 @@ class _Counter(NamedTuple):
 
     count_text: Callable[[Iterable[str]], int]
     name: str
-    model: str | None
-    exact: bool = True
-    label: str = ""
-    assumption: str | None = None
+    model: Model | None
+    trust: Trust = EXACT
     caveat: str = ""  # the rest of a sentence that starts with the total
-
-    def figure(self, tokens: int) -> str:
-        return f"{tokens:,}" if self.exact else f"~{tokens:,}"
 
 
 class _FileCount(NamedTuple):
@@ -107,35 +104,34 @@ def command(
         write(_rows(files, counter) if batch.several else f"{total}\n")
 
     if counter.caveat:
-        note(f"{counter.figure(total)} {counter.caveat}")
+        note(f"{figure(total, counter.trust)} {counter.caveat}")
     for remark in (*batch.notes(), *batch.errors, *plan.missing_prices(price)):
         note(remark)
-    if not as_json and (bill := _bill(files, plan, price, counter.exact)):
+    if not as_json and (bill := _bill(files, plan, price, counter.trust)):
         note(bill)
     failures = [(file, max_tokens or 0) for file in over]
     if max_total is not None and total > max_total:
         failures.append((_FileCount("total", total), max_total))
     for (name, tokens), limit in failures:
-        excess = f"{counter.figure(tokens - limit)} over {limit:,}"
-        note(f"{name}: {counter.figure(tokens)} {counter.name} tokens, {excess}")
+        excess = f"{figure(tokens - limit, counter.trust)} over {limit:,}"
+        note(f"{name}: {figure(tokens, counter.trust)} {counter.name} tokens, {excess}")
     return error_code or (CheckFailedError.exit_code if failures else 0)
 
 
 def _local_counter(encoding: Encoding) -> _Counter:
-    exact = encoding.is_certain
     caveat = ""
-    if not encoding.exact and encoding.model:
-        caveat = f"is an estimate: {encoding.caveat}; --remote asks the provider's API"
-    elif not encoding.exact:
+    if not encoding.has_ids and encoding.model:
+        caveat = f"is an estimate: {encoding.trust.caveat}; --remote asks the provider's API"
+    elif not encoding.has_ids:
         caveat = f"is an estimate ({encoding.name}), not a tokenizer's count"
-    facts = exact, encoding.label, encoding.assumption, caveat
-    return _Counter(encoding.count_stream, encoding.name, encoding.model, *facts)
+    return _Counter(encoding.count_stream, encoding.name, encoding.model, encoding.trust, caveat)
 
 
 def _remote_counter(choice: EncodingChoice) -> _Counter:
     """Ask the model's provider. The model's vocabulary is not needed for that."""
     name = choice.name
-    model = name if name == "auto" else resolve(name, choice.settings).model or name
+    known = None if name == "auto" else resolve(name, choice.settings).model
+    model = known.name if known else name
     asker = RemoteAsker(choice.settings)
     asker.prepare(model)
 
@@ -147,7 +143,7 @@ def _remote_counter(choice: EncodingChoice) -> _Counter:
         return asker.count_text(text, model) if text else 0  # the APIs refuse an empty message
 
     caveat = f"is the API's count for {model}, with the framing of one message for each text"
-    return _Counter(count, model, model, caveat=caveat)
+    return _Counter(count, model, known, caveat=caveat)
 
 
 def _count(batch: FileBatch[int], counter: _Counter) -> int:
@@ -173,9 +169,9 @@ def _as_json(
 ) -> dict[str, Any]:
     return {
         "encoding": counter.name,
-        "model": counter.model,
-        "exact": counter.exact,
-        "assumption": counter.assumption,
+        "model": counter.model and counter.model.name,
+        **counter.trust.as_json(),
+        "assumption": counter.trust.assumption,
         "tokens": _total(files),
         "files": [{"path": file.name, "tokens": file.tokens} for file in files],
         "over": [file.name for file in over],
@@ -189,10 +185,10 @@ def _rows(files: list[_FileCount], counter: _Counter) -> str:
     """One row per file and a total, in plain digits as wc prints them, for sort and awk."""
     from tokui.text.standins import visible
 
-    mark, label = ("", counter.name) if counter.exact else ("~", f"{counter.name}, {counter.label}")
+    label = ", ".join(filter(None, [counter.name, counter.trust.label]))
     rows = [*files, _FileCount(f"total ({label})", _total(files))]
-    width = len(f"{mark}{_total(files)}")
-    return "".join(f"{mark + str(tokens):>{width}}  {visible(name)}\n" for name, tokens in rows)
+    cells = [(marked(str(tokens), counter.trust), visible(name)) for name, tokens in rows]
+    return "".join(f"{tokens:>{len(cells[-1][0])}}  {name}\n" for tokens, name in cells)
 
 
 def _cost(files: list[_FileCount], plan: Plan, price: Price) -> dict[str, Any]:
@@ -212,7 +208,7 @@ def _cost(files: list[_FileCount], plan: Plan, price: Price) -> dict[str, Any]:
     }
 
 
-def _bill(files: list[_FileCount], plan: Plan, price: Price | None, exact: bool) -> str | None:
+def _bill(files: list[_FileCount], plan: Plan, price: Price | None, trust: Trust) -> str | None:
     asked = plan != Plan()
     if price is None:
         return "the price options need a model, as in -m gpt-4o" if asked else None
@@ -221,4 +217,4 @@ def _bill(files: list[_FileCount], plan: Plan, price: Price | None, exact: bool)
     from tokui.render.parts.cost import bill
 
     cost = _cost(files, plan, price)
-    return bill(price, plan, _total(files), cost["input"], cost["reserve"], exact)
+    return bill(price, plan, _total(files), cost["input"], cost["reserve"], trust)

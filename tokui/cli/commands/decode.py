@@ -68,7 +68,7 @@ def _as_json(pasted: PastedIds, pieces: bool) -> dict[str, object]:
     rows = pasted.rows
     result: dict[str, object] = {
         "encoding": pasted.encoding.name,
-        "exact": not pasted.encoding.assumption,
+        **pasted.encoding.trust.as_json(),
         "ids": [id for row in rows for id in row.ids],
         "text": "".join(row.text for row in rows),
         "rows": [_row_as_json(row) for row in (*rows, *pasted.targets)],

@@ -84,8 +84,8 @@ def _as_json(found: Diff) -> dict[str, object]:
     costs = found.cache_costs
     return {
         "encoding": found.a.encoding.name,
-        "model": found.model,
-        "exact": found.exact,
+        "model": found.model and found.model.name,
+        **found.trust.as_json(),
         "as": found.form,
         "differ": found.differs,
         "common_prefix_tokens": found.shared,

@@ -25,6 +25,6 @@ def command(source: Source, choice: EncodingChoice, form: str, as_json: bool) ->
     encoding = choice.load()
     ids = encoding.encode(text)
     if as_json:
-        write_json({"encoding": encoding.name, "exact": not encoding.assumption, "ids": ids})
+        write_json({"encoding": encoding.name, **encoding.trust.as_json(), "ids": ids})
     elif ids or form != "lines":
         write(format_ids(ids, form, encoding) + "\n")

@@ -64,7 +64,11 @@ def command(
     complete = next(remaining, None) is None
     if as_json:
         opening, closing = map(list, encoding.frame)
-        head = {"encoding": encoding.name, "exact": True, "algorithm": encoding.info.algorithm}
+        head = {
+            "encoding": encoding.name,
+            **encoding.trust.as_json(),
+            "algorithm": encoding.info.algorithm,
+        }
         words = [_word(trace) for trace in traces]
         write_json(head | {"complete": complete, "bos": opening, "eos": closing, "words": words})
     elif traces:

@@ -54,7 +54,7 @@ def command(
         show(
             inspection_report(inspect(inspector, text), styles(choice.settings), limit or None, raw)
         )
-    if inspector.special_string and inspector.encoding.exact and not choice.special:
+    if inspector.special_string and inspector.encoding.has_ids and not choice.special:
         note(f"{inspector.special_string} is read as plain text; --special reads it as one token")
 
 
@@ -65,7 +65,7 @@ def _write_json(inspector: Inspector, pieces: Iterable[str], raw: bool) -> None:
     write_json(
         {
             "encoding": encoding.name,
-            "exact": encoding.is_certain,
+            **encoding.trust.as_json(),
             "tokens": chain(first, records),
             "dropped": inspector.dropped(),
             "counts": lambda: {

@@ -14,11 +14,11 @@ from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
 from tokui.cli.shared.output import note, show, styles, write, write_json
 from tokui.cli.shared.plan_options import batch_option, cache_hit_option, calls_option
 from tokui.cli.shared.progress import progress
+from tokui.count import counted, figure
 from tokui.errors import CheckFailedError, InputError
 from tokui.models.lookup import price_of
 from tokui.models.plan import Plan
 from tokui.models.prices import total_cost
-from tokui.render.parts.tables import counted, figure
 from tokui.render.reports.savings import files_report, money_saved, report
 from tokui.text.io.source import Source
 
@@ -102,8 +102,8 @@ def command(
     with progress() as report_progress:
         results = measure_files(files, lint, report_progress).results
     dollars = total_cost(linted.dollars for _, linted in results) if price else None
-    head = {"encoding": encoding.name, "exact": encoding.is_certain}
-    limit, saved_money = None if every else _LISTED, money_saved(dollars, plan, encoding.exact)
+    head = {"encoding": encoding.name, **encoding.trust.as_json()}
+    limit, saved_money = None if every else _LISTED, money_saved(dollars, plan, encoding.trust)
     if as_json:
         body = _files_as_json(files, dollars) if files.several else _as_json(results[0][1], fix)
         write_json(head | body)
@@ -127,9 +127,9 @@ def command(
 
 def _outcome(linted: _Linted) -> str:
     encoding = linted.savings.encoding
-    total = counted(linted.savings.tokens, "token", encoding.exact)
-    name = ", ".join(filter(None, (encoding.name, encoding.label)))
-    return f"{figure(linted.saved, encoding.exact)} of {total} in {name}"
+    total = counted(linted.savings.tokens, "token", encoding.trust)
+    name = ", ".join(filter(None, (encoding.name, encoding.trust.label)))
+    return f"{figure(linted.saved, encoding.trust)} of {total} in {name}"
 
 
 def _as_json(linted: _Linted, fix: bool) -> dict[str, Any]:

@@ -92,8 +92,8 @@ def command(
         _show(outline, depth, encoding, choice)
         if outline.kind in ("log", "dataset"):
             output.note(f"read as a {outline.kind}; --as-text outlines the file's own text")
-    if encoding.caveat and outline.encoding == encoding.name:
-        output.note(encoding.caveat)
+    if encoding.trust.caveat and outline.encoding == encoding.name:
+        output.note(encoding.trust.caveat)
     for remark in (*outline.notes, *outline.errors):
         output.note(remark)
     return InputError.exit_code if outline.errors else 0
@@ -119,7 +119,7 @@ def _show(outline: Outline, depth: int | None, encoding: Encoding, choice: Encod
     from tokui.text.standins import visible
 
     styles, width = output.styles(choice.settings), output.drawing_width()
-    label = outline.encoding if outline.exact else f"{outline.encoding}, an estimate"
+    label = ", ".join(filter(None, [outline.encoding, outline.trust.label]))
     title = " · ".join(filter(None, [outline.root.label, outline.detail, label]))
     price = price_of(encoding.model, choice.settings)
     header = [Text(visible(title), styles.muted)]

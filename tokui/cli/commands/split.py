@@ -56,11 +56,11 @@ def command(
         {"text": chunk.text, "tokens": chunk.tokens, "start": chunk.start, "end": chunk.end}
         for chunk in chunks
     ]
-    exact = encoding.is_certain
+    trust = encoding.trust
     if as_json:
         write_json(
-            {"encoding": encoding.name, "exact": exact, "chunks": rows, "warnings": warnings}
+            {"encoding": encoding.name, **trust.as_json(), "chunks": rows, "warnings": warnings}
         )
         return
     for row in rows:
-        write_json({**row, "encoding": encoding.name, **({} if exact else {"exact": False})})
+        write_json({**row, "encoding": encoding.name, **({} if trust.exact else trust.as_json())})

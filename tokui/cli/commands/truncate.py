@@ -42,8 +42,8 @@ def command(
     for warning in warnings:
         note(warning)
     if as_json:
-        exact = encoding.is_certain
+        trust = encoding.trust
         result = {"text": kept.text, "tokens": kept.tokens, "truncated": kept.end < len(text)}
-        write_json({"encoding": encoding.name, "exact": exact, **result, "warnings": warnings})
+        write_json({"encoding": encoding.name, **trust.as_json(), **result, "warnings": warnings})
     else:
         write(kept.text)

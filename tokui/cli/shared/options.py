@@ -54,7 +54,7 @@ class EncodingChoice:
             raise UnavailableError(
                 f"a budget cannot use a fallback, so name an encoding with -e. {encoding.fallback}"
             )
-        if not (encoding.exact or allow_estimate):
+        if not (encoding.has_ids or allow_estimate):
             raise click.UsageError(
                 f"{encoding.name} is an estimate, and a budget must be exact. "
                 "Add --allow-estimate to use it anyway."
@@ -65,8 +65,8 @@ class EncodingChoice:
         with progress() as report:
             encoding = load_encoding(name, self.settings, report)
         keep_until_exit(encoding)
-        if encoding.assumption:
-            note(encoding.assumption)
+        if encoding.trust.assumption:
+            note(encoding.trust.assumption)
         return encoding.configured(special=self.special, bos_eos=self.bos_eos)
 
 

@@ -11,14 +11,16 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from itertools import chain, pairwise
 
+from tokui.count import estimate
 from tokui.encodings.base import Encoding, Info
-from tokui.encodings.claude_models import ClaudeModel, claude_model
 from tokui.encodings.cuts import CutRule
 from tokui.encodings.formats.estimate import CountOnlyEncoding, Estimate
 from tokui.encodings.tokens import Tokens
 from tokui.errors import InputError
+from tokui.models.model import Model
 from tokui.text.utf8 import size
 
+MESSAGE_FRAMES = {"3.0": 7, "4.7": 11, "4.8": 6}  # the tokens that ctok adds around a message
 _LONGEST_REMEMBERED = 64
 _LONGEST_WITHOUT_CUT = 200_000
 
@@ -39,26 +41,16 @@ _ONE_IDEOGRAPH = re.compile(f"[{_IDEOGRAPH}]")
 class ClaudeEncoding(CountOnlyEncoding):
     """A Claude model's count of a text, without the frame of the message around it."""
 
-    def __init__(self, model: ClaudeModel) -> None:
-        algorithm = (
-            f"estimate by an unofficial rebuild of the tokenizer of Claude {model.tokenizer}"
+    def __init__(self, name: str, version: str) -> None:
+        algorithm = f"estimate by an unofficial rebuild of the tokenizer of Claude {version}"
+        super().__init__(name, Info(algorithm, "ctok"), _cut_rule())
+        self._version, self._message_frame = version, MESSAGE_FRAMES[version]
+        self.trust = estimate(
+            f"{name} has no public tokenizer, so this count comes from ctok, "
+            "an unofficial rebuild of it",
+            "unofficial",
         )
-        super().__init__(model.name, Info(algorithm, "ctok"), _cut_rule())
-        self._version, self._message_frame = model.tokenizer, model.message_frame
-        self.caveat = (
-            f"{model.name} has no public tokenizer, so this count comes from ctok, "
-            "an unofficial rebuild of it"
-        )
-        if model.assumed:
-            self.assumption = (
-                f"ctok does not know {model.name}, so it is assumed to have "
-                f"the tokenizer of Claude {model.tokenizer}"
-            )
         self.count_part("a")  # ctok loads its vocabulary now, so that no key waits for it
-
-    @property
-    def label(self) -> str:
-        return "unofficial, assumed" if self.assumption else "unofficial"
 
     def count_part(self, text: str, before: str = "") -> int:
         return sum(count for _, count in self._counted_words(text, before))
@@ -88,17 +80,14 @@ class ClaudeEncoding(CountOnlyEncoding):
             yield word, count(context + word, self._version) - known
 
 
-def load_claude(name: str) -> Encoding:
+def load_claude(model: Model) -> Encoding:
     """Return ctok's count for a model, or a rough estimate where ctok cannot be used."""
-    model = claude_model(name)
-    assert model, "resolve() gives only names that it has read"
-    if not model.too_old and find_spec("ctok"):
-        return ClaudeEncoding(model)
-    estimate = Estimate(model.name, finer=True)
-    estimate.caveat = f"{model.name} has no public tokenizer, and this estimate can be 50% off"
-    if not model.too_old:
-        estimate.caveat += "; for a much better count, install tokui with Python 3.12 or newer"
-    return estimate
+    if model.tokenizer and find_spec("ctok"):
+        return ClaudeEncoding(model.name, model.tokenizer)
+    why = f"{model.name} has no public tokenizer, and this estimate can be 50% off"
+    if model.tokenizer:
+        why += "; for a much better count, install tokui with Python 3.12 or newer"
+    return Estimate(model.name, finer=True).changed(trust=estimate(why))
 
 
 def _count(text: str, version: str) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import regex
 
+from tokui.count import estimate
 from tokui.encodings.base import Encoding, Info
 from tokui.encodings.cuts import BYTE_LEVEL, CutRule
 from tokui.encodings.tokens import Tally, Tokens
@@ -23,7 +24,7 @@ class CountOnlyEncoding(Encoding):
     a budget runs out. They are not a model's token boundaries, and their ids mean nothing.
     """
 
-    exact = False
+    has_ids = False
 
     def tally_part(self, text: str, before: str = "") -> Tally:
         return Tally(self.count_part(text, before))
@@ -50,7 +51,7 @@ class Estimate(CountOnlyEncoding):
     def __init__(self, name: str = "heuristic", *, finer: bool = False) -> None:
         info = Info(_FINER_RULE if finer else _PLAIN_RULE, "built in")
         super().__init__(name, info, CutRule(BYTE_LEVEL))
-        self.caveat = f"{name} follows a simple rule, and is not a tokenizer"
+        self.trust = estimate(f"{name} follows a simple rule, and is not a tokenizer")
         self._unit = regex.compile(_FINER_UNIT if finer else _UNIT)
 
     def count_part(self, text: str, before: str = "") -> int:

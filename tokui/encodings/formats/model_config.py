@@ -84,16 +84,15 @@ class ModelConfig:
         return [] if id is None else [id]
 
     def describe(self, encoding: Encoding) -> Encoding:
-        """Give a new encoding its chat template, pad token and maximum length, and return it."""
+        """The encoding with its chat template, pad token and maximum length."""
         tokens = {**encoding.template.tokens, **self.tokens}
         length = self.settings.get("model_max_length")
-        encoding.template = ChatTemplate(self.templates, tokens)
-        encoding.info = replace(
+        info = replace(
             encoding.info,
             pad_token=tokens.get("pad_token", encoding.info.pad_token),
             max_length=length if type(length) is int and 0 < length < _NO_LIMIT else None,
         )
-        return encoding
+        return encoding.changed(info=info, template=ChatTemplate(self.templates, tokens))
 
     def _apply_options(self, tokenizer: Any) -> None:
         pre_tokenizer, normalizer = tokenizer.pre_tokenizer, tokenizer.normalizer

@@ -66,9 +66,7 @@ def load_path(path: Path, name: str | None = None) -> Encoding:
     if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on too long a name
         path = vocabulary_in(path)
     is_pipe = os.path.exists(path) and not path.is_file()  # noqa: PTH110
-    encoding = _load_pipe(path) if is_pipe else _load_file(path)
-    encoding.name = name
-    return encoding
+    return (_load_pipe(path) if is_pipe else _load_file(path)).changed(name=name)
 
 
 def vocabulary_in(folder: Path) -> Path:

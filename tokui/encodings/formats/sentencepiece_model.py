@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from tokui.count import assumed
 from tokui.encodings.base import Encoding
 from tokui.encodings.formats.model_config import ModelConfig, read_model_config
 from tokui.encodings.formats.reading import read_bytes
@@ -24,11 +25,12 @@ def load(path: Path) -> Encoding:
     # XLM-R and its relatives use this name, and their ids are one higher than the file's.
     if has_better_file or path.name == "sentencepiece.bpe.model":
         encoding = build(read_bytes(path), str(path), config)
-        encoding.assumption = (
-            f"These are the ids of {path.name} itself. Some models number their tokens "
-            "differently, so use the model's tokenizer.json if you can."
+        return encoding.changed(
+            trust=assumed(
+                f"These are the ids of {path.name} itself. Some models number their tokens "
+                "differently, so use the model's tokenizer.json if you can."
+            )
         )
-        return encoding
     return build(read_bytes(path), str(path), config, _in_order(config.added_tokens()))
 
 
@@ -39,8 +41,8 @@ def build(
 
     encoding = SentencePieceEncoding(source, model, source, added)
     opening, closing = encoding.configured(bos_eos=True).frame
-    encoding.name_tokens(bos_token=opening, eos_token=closing)
-    encoding.set_frame(
+    encoding = encoding.with_roles(bos_token=opening, eos_token=closing)
+    encoding = encoding.with_frame(
         opening if config.settings.get("add_bos_token", True) else (),
         closing if config.settings.get("add_eos_token", True) else (),
     )

@@ -38,7 +38,7 @@ def load(path: Path) -> Encoding:
     del content  # it takes ten times the memory of the ranks
     encoding = RankEncoding(str(path), spec, ranks, str(path))
     if "<pad>" in spec.special_tokens:
-        encoding.name_tokens(pad_token=[spec.special_tokens["<pad>"]])
+        encoding = encoding.with_roles(pad_token=[spec.special_tokens["<pad>"]])
     return read_model_config(path.parent).describe(encoding)
 
 

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from tokui.count import assumed
 from tokui.encodings import patterns
 from tokui.encodings.base import Encoding
 from tokui.encodings.byte_alphabet import BYTE_OF
@@ -48,16 +49,18 @@ def load(path: Path) -> Encoding:
     defaults = [AddedToken(name, lstrip=name == "<mask>") for name in usual if name in vocabulary]
     config.apply(tokenizer, defaults)
 
-    encoding = TokenizersEncoding(str(path), tokenizer, str(vocabulary_path))
-    config.describe(encoding)
+    encoding = config.describe(TokenizersEncoding(str(path), tokenizer, str(vocabulary_path)))
     if is_roberta:
-        encoding.set_frame([vocabulary["<s>"]], [vocabulary["</s>"]])
+        encoding = encoding.with_frame([vocabulary["<s>"]], [vocabulary["</s>"]])
     else:
-        encoding.set_frame(*(config.added_id(end, tokenizer) for end in ("bos", "eos")))
+        encoding = encoding.with_frame(*(config.added_id(end, tokenizer) for end in ("bos", "eos")))
     if not is_qwen and kind not in _SPLIT_AS_GPT2:
-        encoding.assumption = (
-            f"{vocabulary_path.name} and {merges_path.name} do not say how to split a text into "
-            "words, so GPT-2's way is assumed. Use the model's tokenizer.json if it has one."
+        encoding = encoding.changed(
+            trust=assumed(
+                f"{vocabulary_path.name} and {merges_path.name} do not say how to split a text "
+                "into words, so GPT-2's way is assumed. "
+                "Use the model's tokenizer.json if it has one."
+            )
         )
     return encoding
 

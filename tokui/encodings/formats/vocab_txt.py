@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from tokui.count import assumed
 from tokui.encodings.base import Encoding
 from tokui.encodings.formats.model_config import read_model_config
 from tokui.encodings.formats.reading import head_text, read_lines
@@ -34,12 +35,14 @@ def load(path: Path) -> Encoding:
     tokenizer = builders.word_piece(vocabulary, names["unk_token"], lower_case=is_uncased)
     config.apply(tokenizer, [AddedToken(names[role]) for role in ids])
     encoding = TokenizersEncoding(str(path), tokenizer, str(path))
-    encoding.set_frame(ids.get("cls_token", ()), ids.get("sep_token", ()))
-    encoding.name_tokens(**ids)
+    encoding = encoding.with_frame(ids.get("cls_token", ()), ids.get("sep_token", ()))
+    encoding = encoding.with_roles(**ids)
     if "do_lower_case" not in config.settings:
         guess = "turns text into lower case" if is_uncased else "keeps capital letters"
-        encoding.assumption = (
-            f"No tokenizer_config.json beside {path.name} gives do_lower_case. From the "
-            f"vocabulary, it is assumed that the model {guess}."
+        encoding = encoding.changed(
+            trust=assumed(
+                f"No tokenizer_config.json beside {path.name} gives do_lower_case. From the "
+                f"vocabulary, it is assumed that the model {guess}."
+            )
         )
     return config.describe(encoding)

@@ -82,8 +82,7 @@ def load_ollama(name: str) -> Encoding:
             "or its download is not complete"
         )
     encoding = load_files({filename: read_bytes(path) for filename, path in blobs.items()})
-    encoding.info = replace(encoding.info, source=str(blobs[_TOKENIZER]))
-    return encoding
+    return encoding.changed(info=replace(encoding.info, source=str(blobs[_TOKENIZER])))
 
 
 def _roots() -> list[Path]:

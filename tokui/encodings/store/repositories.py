@@ -138,12 +138,13 @@ def _note_failure(client: HubClient) -> None:
 def _described(encoding: Encoding, files: RepositoryFiles, client: HubClient) -> Encoding:
     """Give an encoding its source and revision, and say why a chat template may be missing."""
     source = client.source
-    encoding.info = replace(encoding.info, source=f"huggingface.co/{source}")
+    info = replace(encoding.info, source=f"huggingface.co/{source}")
     commit = files.get(COMMIT_FILE)
-    encoding.revision = commit.decode(errors="replace") if commit else source.revision
+    revision = commit.decode(errors="replace") if commit else source.revision
+    encoding = encoding.changed(info=info, revision=revision)
     missing = [name for name in _NEEDED_FOR_CHAT if name not in files]
     is_enough = encoding.template.sources and _NEEDED_FOR_CHAT[0] in files
     if missing and client.failure and not is_enough:
         problem = f"{missing[0]} of {source} is not on this machine, and {client.failure.cause}"
-        encoding.template = replace(encoding.template, problem=problem)
+        return encoding.changed(template=replace(encoding.template, problem=problem))
     return encoding

@@ -11,11 +11,11 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
+from tokui.count import counted
 from tokui.encodings.tokens import Tokens
 from tokui.render.panes.wrapping import Row
 from tokui.render.parts.chips import DROPPED
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import counted
 from tokui.text.standins import DrawnPart, describe, parts
 from tokui.text.utf8 import bit_pattern, byte_offsets, role, utf8
 from tokui.text.widths import padded

@@ -8,10 +8,11 @@ from rich.segment import Segment
 from rich.style import Style
 
 from tokui.analysis.compare import ComparisonRow
+from tokui.count import counted, figure
 from tokui.render.panes.wrapping import Row
 from tokui.render.parts.columns import shortened
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import bar, counted, figure
+from tokui.render.parts.tables import bar
 from tokui.text.standins import visible
 
 _SHORTEST_NAME = 8  # cells; the bar gives way before a name gets shorter than this
@@ -40,7 +41,7 @@ def count_rows(encodings: Sequence[CountedEncoding], styles: Styles, width: int)
     """For each encoding: its name, its total, a bar, and its ratio to the fewest."""
     results = [each.result for each in encodings if isinstance(each.result, ComparisonRow)]
     most = max((result.tokens for result in results), default=0)
-    digits = max((len(figure(result.tokens, result.exact)) for result in results), default=0)
+    digits = max((len(figure(result.tokens, result.trust)) for result in results), default=0)
     remarks = max((len(_remark(result, styles)[0]) for result in results), default=0)
     room = width - len("▸   ") - digits  # for the name, the bar and the remark
     longest = max((cell_len(visible(each.name)) for each in encodings), default=0)
@@ -57,7 +58,7 @@ def count_rows(encodings: Sequence[CountedEncoding], styles: Styles, width: int)
             continue
         remark, style = _remark(result, styles)
         filled = f" {bar(result.tokens / (most or 1), bars)}" if bars >= _SHORTEST_BAR else ""
-        total = figure(result.tokens, result.exact).rjust(digits)
+        total = figure(result.tokens, result.trust).rjust(digits)
         rows.append(
             (
                 Segment(label, styles.heading if active else styles.text),
@@ -91,8 +92,8 @@ def _remark(result: ComparisonRow, styles: Styles) -> tuple[str, Style]:
     """An encoding's rank, or the reason why it has none."""
     if result.drops_text:
         return "drops text", styles.warning if result.tally.lossy else styles.muted
-    if result.encoding.label or result.ratio is None:
-        return result.encoding.label, styles.muted
+    if result.encoding.trust.label or result.ratio is None:
+        return result.encoding.trust.label, styles.muted
     ratio = f"{result.ratio:.{2 if result.ratio < 99 else 0}f}×"
     return ratio, styles.good if result.fewest else styles.muted
 

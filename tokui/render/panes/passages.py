@@ -111,7 +111,7 @@ class Passages:
         text = self.buffer.slice(start, end)
         is_last = end == len(self.buffer) and not text.endswith("\n")
         index = self.index
-        tokens = index.tokens(start, end) if index and index.encoding.exact else None
+        tokens = index.tokens(start, end) if index and index.encoding.has_ids else None
         if index is None or tokens is None:
             return Passage(text, opens_line, is_last)
         tokens, size = tokens.shifted(-self.buffer.byte_offset(start)), len(utf8(text))

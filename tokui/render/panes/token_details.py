@@ -2,11 +2,11 @@
 
 from rich.text import Text
 
+from tokui.count import counted
 from tokui.encodings.tokens import TokenKind
 from tokui.render.panes.passages import Passages, Spot
 from tokui.render.parts.chips import chip_text
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import counted
 from tokui.text.utf8 import role, utf8
 
 

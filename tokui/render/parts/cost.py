@@ -3,6 +3,7 @@
 import math
 from typing import TYPE_CHECKING
 
+from tokui.count import EXACT, Trust, figure, marked
 from tokui.models.plan import Plan
 from tokui.models.prices import Price
 
@@ -14,14 +15,14 @@ if TYPE_CHECKING:  # `count` uses this module, and must not wait for rich to be 
 _NEARLY_FULL = 0.9
 
 
-def money(dollars: float | None, exact: bool = True) -> str:
+def money(dollars: float | None, trust: Trust = EXACT) -> str:
     """Dollars and cents, or two significant digits where cents would hide the amount."""
     if dollars is None:
         return "unknown"
     if dollars == 0:
         return "$0"
     places = max(2, 1 - math.floor(math.log10(float(f"{dollars:.2g}"))))
-    return f"{'' if exact else '~'}${dollars:,.{places}f}"
+    return marked(f"${dollars:,.{places}f}", trust)
 
 
 def rate(dollars: float | None) -> str:
@@ -31,13 +32,12 @@ def rate(dollars: float | None) -> str:
     return f"${dollars:{'.2f' if round(dollars, 2) == dollars else 'g'}} per million tokens"
 
 
-def share(tokens: int, limit: int, exact: bool = True) -> str:
+def share(tokens: int, limit: int, trust: Trust = EXACT) -> str:
     """How much of a limit is used. It says 0% only for no tokens, and 100% only when it is full."""
-    mark = "" if exact else "~"
     if tokens > limit:
-        return f"{mark}{tokens - limit:,} over"
+        return f"{figure(tokens - limit, trust)} over"
     percent = 100 * tokens // limit if tokens else 0
-    return "<1%" if tokens and not percent else f"{mark}{percent}%"
+    return "<1%" if tokens and not percent else marked(f"{percent}%", trust)
 
 
 def gauge(
@@ -45,7 +45,7 @@ def gauge(
     limit: int,
     styles: "Styles",
     width: int = 8,
-    exact: bool = True,
+    trust: Trust = EXACT,
     *,
     is_input_limit: bool = False,
 ) -> "Text":
@@ -59,7 +59,7 @@ def gauge(
         name = f"the {'input ' if is_input_limit else ''}limit of {_short(limit)}"
     else:
         name = f"of {_short(limit)}{' input limit' if is_input_limit else ''}"
-    words = f"{share(tokens, limit, exact)} {name}"
+    words = f"{share(tokens, limit, trust)} {name}"
     return Text.assemble(
         ("━" * filled, styles.error if over else style),
         ("─" * (width - max(filled, 0)), styles.rule),
@@ -69,20 +69,20 @@ def gauge(
 
 
 def bill(
-    price: Price, plan: Plan, tokens: int, cost: float | None, output: float | None, exact: bool
+    price: Price, plan: Plan, tokens: int, cost: float | None, output: float | None, trust: Trust
 ) -> str:
     """One sentence with the cost of the input and the output, and how well the input fits."""
     calls = f" of {plan.calls:,} calls" if plan.calls > 1 else ""
     if cost is None:
         said = ["price unknown"]
     else:
-        said = [f"{money(cost, exact)} for the input{calls}{discounts(price, plan)}"]
+        said = [f"{money(cost, trust)} for the input{calls}{discounts(price, plan)}"]
     if plan.reserve and output is not None:
         said.append(f"up to {money(output)} for the output")
     if (limit := plan.limit(price)) is None:
         said.append("window unknown")
     else:
-        fill = share(tokens, limit, exact) + ("" if tokens > limit else " of")
+        fill = share(tokens, limit, trust) + ("" if tokens > limit else " of")
         if plan.is_bound_by_input_limit(price):
             said.append(f"{fill} the input limit of {_short(limit)}")
         else:

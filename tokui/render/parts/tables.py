@@ -9,6 +9,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from tokui.count import counted
 from tokui.render.parts.styles import Styles
 from tokui.text.standins import harmless, visible
 
@@ -57,16 +58,6 @@ def bar(share: float, width: int) -> str:
     """A bar `width` cells wide, filled to the half cell. Any share above zero is visible."""
     halves = max(round(min(share, 1) * width * 2), 1 if share > 0 else 0)
     return ("━" * (halves // 2) + "╸" * (halves % 2)).ljust(width)
-
-
-def figure(count: int, exact: bool = True) -> str:
-    """A number with thousands separators, and with ~ if it is an estimate."""
-    return f"{count:,}" if exact else f"~{count:,}"
-
-
-def counted(count: int, noun: str, exact: bool = True) -> str:
-    """A number with its noun: "1 token", "2 tokens"."""
-    return f"{figure(count, exact)} {noun}{'' if count == 1 else 's'}"
 
 
 def to_csv(rows: Iterable[Sequence[object]]) -> str:

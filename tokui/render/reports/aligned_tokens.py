@@ -107,7 +107,7 @@ def stacked_opening(
     opening = text[:_OPENING]
     lanes = [
         Lane(encoding.name, encoding.tokenize_part(*part), encoding.kind)
-        for encoding in {e.name: e for e in encodings if e.exact}.values()
+        for encoding in {e.name: e for e in encodings if e.has_ids}.values()
         for part in islice(encoding.cuts.parts([text], _OPENING), 1)
     ]
     limit = _OPENING_BANDS * (len(lanes) + 1) - 1

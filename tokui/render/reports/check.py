@@ -8,8 +8,9 @@ from rich.text import Text
 
 from tokui.analysis.budgets.check import CheckReport, FileCheck
 from tokui.analysis.outline.growth import SectionGrowth
+from tokui.count import counted, figure
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import counted, figure, table
+from tokui.render.parts.tables import table
 from tokui.text.standins import visible
 
 _SECTIONS = 5  # shown for each file; the JSON has them all
@@ -28,7 +29,7 @@ def check_table(report: CheckReport, styles: Styles) -> Group:
         for growth, sizes, name in _sections(file):
             blocks.append(Text.assemble(f"{growth:>8}  {visible(name)}  ", (sizes, styles.muted)))
     facts = ", ".join(map(visible, report.encodings))
-    facts += "" if report.exact else ", an estimate"
+    facts += "" if report.trust.exact else ", an estimate"
     facts += f" · compared with {visible(report.against)}" if report.against else ""
     verdict = Text.assemble((_verdict(report), styles.strong), (f" {facts}", styles.muted))
     return Group(*blocks, Text(), verdict)
@@ -37,7 +38,7 @@ def check_table(report: CheckReport, styles: Styles) -> Group:
 def check_markdown(report: CheckReport) -> str:
     """Names from the repository are written as code, so that none becomes a link or a mention."""
     facts = f"Counted with {', '.join(map(_code, report.encodings))}" if report.files else ""
-    facts += "" if report.exact else ", which is an estimate"
+    facts += "" if report.trust.exact else ", which is an estimate"
     facts += f", and compared with {_code(report.against)}" if facts and report.against else ""
     headers = _headers(report)
     rows = [
@@ -64,15 +65,15 @@ def _headers(report: CheckReport) -> tuple[str, ...]:
 
 
 def _figures(file: FileCheck, report: CheckReport) -> list[str]:
-    exact = file.encoding.exact
-    cells = [figure(file.tokens, exact), "" if file.limit is None else figure(file.limit)]
+    trust = file.encoding.trust
+    cells = [figure(file.tokens, trust), "" if file.limit is None else figure(file.limit)]
     if not report.against:
         return cells
     if file.before is None:
         return [*cells, "new", "", ""]
     allowed = "" if file.allowed_growth is None else f"+{file.allowed_growth:,}"
     change = f"{file.growth:+,}".replace("-", "−") if file.growth else "0"
-    return [*cells, figure(file.before, exact), change, allowed]
+    return [*cells, figure(file.before, trust), change, allowed]
 
 
 def _to_explain(report: CheckReport) -> list[FileCheck]:
@@ -83,13 +84,13 @@ def _to_explain(report: CheckReport) -> list[FileCheck]:
 
 def _explanation(file: FileCheck) -> str:
     """A sentence about a file, to follow its name."""
-    exact, said = file.encoding.exact, []
+    trust, said = file.encoding.trust, []
     if file.over_limit:
-        said.append(f"is {counted(file.over_limit, 'token', exact)} over its limit")
+        said.append(f"is {counted(file.over_limit, 'token', trust)} over its limit")
     if file.growth > 0:
         share = f" ({file.growth / file.before:.1%})" if file.before else ""
         allowed = f", and may grow by {file.allowed_growth:,} at most" if file.over_growth else ""
-        said.append(f"grew by {counted(file.growth, 'token', exact)}{share}{allowed}")
+        said.append(f"grew by {counted(file.growth, 'token', trust)}{share}{allowed}")
     return ". It ".join(said) + "."
 
 

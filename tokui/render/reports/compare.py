@@ -7,12 +7,13 @@ from rich.style import Style
 from rich.text import Text
 
 from tokui.analysis.compare import ComparedText, ComparisonRow
+from tokui.count import counted, figure, marked
 from tokui.encodings.tokens import Tally
 from tokui.models.prices import Price
 from tokui.render.parts.columns import Column, column_rows, shortened, spare
 from tokui.render.parts.cost import money, share
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import bar, counted, figure, left_out, to_markdown
+from tokui.render.parts.tables import bar, left_out, to_markdown
 from tokui.text.standins import visible
 
 Figures = dict[
@@ -96,7 +97,7 @@ def markdown_matrix(samples: Sequence[ComparedText], totals: Sequence[Comparison
     """The figures of `compare_matrix`, as Markdown."""
 
     def cell(row: ComparisonRow) -> str:
-        remark = "drops text" if row.drops_text else row.encoding.label
+        remark = "drops text" if row.drops_text else row.encoding.trust.label
         return f"{_tokens(row)} ({remark})" if remark else _tokens(row)
 
     return to_markdown(
@@ -121,8 +122,8 @@ def _figures(rows: Sequence[ComparisonRow]) -> Figures:
         "per 100\nchars": _density,
         "chars/\ntoken": lambda row: _decimal(row.characters_per_token, row),
         "bytes/\ntoken": lambda row: _decimal(row.bytes_per_token, row),
-        "split\nchars": lambda row: figure(row.tally.split) if row.exact else "–",
-        "unknown\ntokens": lambda row: figure(row.tally.unknown) if row.exact else "–",
+        "split\nchars": lambda row: figure(row.tally.split) if row.encoding.has_ids else "–",
+        "unknown\ntokens": lambda row: figure(row.tally.unknown) if row.encoding.has_ids else "–",
     }
 
 
@@ -154,7 +155,7 @@ def _style(row: ComparisonRow, styles: Styles) -> Style:
 
 def _verdict(row: ComparisonRow) -> str:
     rank = "drops text" if row.drops_text else "fewest" if row.fewest else ""
-    return ", ".join(filter(None, (rank, row.encoding.label)))
+    return ", ".join(filter(None, (rank, row.encoding.trust.label)))
 
 
 def _rank(row: ComparisonRow, digits: int, styles: Styles) -> Text:
@@ -171,7 +172,7 @@ def _marked(row: ComparisonRow, styles: Styles) -> Text:
 
 
 def _tokens(row: ComparisonRow) -> str:
-    return figure(row.tokens, row.exact)
+    return figure(row.tokens, row.trust)
 
 
 def _density(row: ComparisonRow) -> str:
@@ -179,7 +180,7 @@ def _density(row: ComparisonRow) -> str:
 
 
 def _decimal(value: float | None, row: ComparisonRow, places: int = 2) -> str:
-    return "–" if value is None else f"{'' if row.exact else '~'}{value:,.{places}f}"
+    return "–" if value is None else marked(f"{value:,.{places}f}", row.trust)
 
 
 def _ratio(row: ComparisonRow) -> str:
@@ -188,11 +189,11 @@ def _ratio(row: ComparisonRow) -> str:
 
 
 def _cost(row: ComparisonRow) -> str:
-    return money(row.cost, row.exact) if row.price and row.price.listed else "–"
+    return money(row.cost, row.trust) if row.price and row.price.listed else "–"
 
 
 def _fill(row: ComparisonRow) -> str:
-    return "–" if row.limit is None else share(row.tokens, row.limit, row.exact)
+    return "–" if row.limit is None else share(row.tokens, row.limit, row.trust)
 
 
 def _notes(rows: Sequence[ComparisonRow], styles: Styles, width: int, *first: str) -> list[Text]:
@@ -214,8 +215,8 @@ def _remarks(rows: Sequence[ComparisonRow]) -> Iterator[str]:
     for row in rows:
         if row.drops_text:
             yield f"{row.name} drops text ({_losses(row.tally)}), so it is not ranked."
-        if not row.exact:
-            yield f"{row.encoding.caveat}. It is an estimate, so it is not ranked."
+        if not row.encoding.has_ids:
+            yield f"{row.encoding.trust.caveat}. It is an estimate, so it is not ranked."
     models = [row for row in rows if row.name != row.encoding.name]
     if models:
         yield ", ".join(f"{row.name} uses {row.encoding.name}" for row in models) + "."

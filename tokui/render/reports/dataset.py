@@ -14,8 +14,9 @@ from tokui.analysis.datasets.report import DatasetReport
 from tokui.analysis.datasets.rules import RowRule
 from tokui.analysis.outline.tree import Outline
 from tokui.chat.report import Method
+from tokui.count import counted, figure
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import bar, counted, figure, left_out, spaced, table
+from tokui.render.parts.tables import bar, left_out, spaced, table
 from tokui.text.standins import visible
 
 _KINDS = {
@@ -77,11 +78,11 @@ def outline_header(outline: Outline, styles: Styles, width: int) -> list[Text]:
 
 
 def _totals(report: DatasetReport, styles: Styles) -> Text:
-    trained = f"{figure(report.trained_tokens, report.totals_exact)} trained"
+    trained = f"{figure(report.trained_tokens, report.totals_trust)} trained"
     share = f" ({report.trained_tokens / report.tokens:.0%})" if report.tokens else ""
     return Text.assemble(
         (counted(report.rows, "row"), styles.heading),
-        f" · {counted(report.tokens, 'token', report.totals_exact)} · {trained}{share}",
+        f" · {counted(report.tokens, 'token', report.totals_trust)} · {trained}{share}",
         (f" · {visible(report.encoding)}", styles.muted),
     )
 
@@ -120,7 +121,7 @@ def _percentiles(report: DatasetReport, styles: Styles) -> Text:
     lengths = report.lengths
     figures = {"min": lengths.min, **{f"p{n}": lengths.percentile(n) for n in PERCENTILES}}
     return Text(" · ", styles.muted).join(
-        Text.assemble((f"{name} ", styles.muted), figure(length, report.exact))
+        Text.assemble((f"{name} ", styles.muted), figure(length, report.trust))
         for name, length in (figures | {"max": lengths.max}).items()
     )
 
@@ -132,8 +133,8 @@ def _truncation(report: DatasetReport, styles: Styles) -> Text:
     rows = "1 row is" if report.over == 1 else f"{report.over:,} rows are"
     return Text(
         f"{rows} over {limit}. Truncation would cut "
-        f"{counted(report.cut_tokens, 'token', report.exact)}, "
-        f"{figure(report.cut_trained_tokens, report.exact)} of them trained.",
+        f"{counted(report.cut_tokens, 'token', report.trust)}, "
+        f"{figure(report.cut_trained_tokens, report.trust)} of them trained.",
         styles.warning,
     )
 
@@ -145,7 +146,7 @@ def _longest(report: DatasetReport, styles: Styles, width: int) -> Table:
     for name, row in zip(names, report.longest, strict=True):
         excerpt = Text(visible(" ".join(row.excerpt.split())), styles.muted)
         excerpt.truncate(max(room, 1), overflow="ellipsis")
-        grid.add_row(name, Text(figure(row.tokens, report.exact)), excerpt)
+        grid.add_row(name, Text(figure(row.tokens, report.trust)), excerpt)
     return grid
 
 
@@ -180,7 +181,7 @@ def _chart(report: DatasetReport, styles: Styles, width: int) -> Iterator[Text]:
     """The histogram as upright columns, with the percentiles at its side and an axis under it."""
     lengths = report.lengths
     side = [
-        f"{name:<7}{figure(length, report.exact):>{len(figure(lengths.max)) + 1}}"
+        f"{name:<7}{figure(length, report.trust):>{len(figure(lengths.max)) + 1}}"
         for name, length in (
             ("median", lengths.percentile(50)),
             ("p90", lengths.percentile(90)),

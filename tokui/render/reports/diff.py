@@ -6,9 +6,10 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tokui.analysis.diff import CacheCosts, Diff, Form
+from tokui.count import Trust, counted, figure
 from tokui.render.parts.cost import money, share
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import counted, figure, labelled, left_out
+from tokui.render.parts.tables import labelled, left_out
 from tokui.render.reports.diff_changes import change_list, token_with_id
 from tokui.text.position import Place
 from tokui.text.standins import visible
@@ -31,9 +32,9 @@ def report(diff: Diff, styles: Styles, limit: int | None = 20, *, all_notes: boo
 
 
 def _facts(diff: Diff, styles: Styles) -> Iterator[tuple[str, Text]]:
-    exact, muted = diff.exact, styles.muted
+    trust, muted = diff.trust, styles.muted
     if diff.cause is None:
-        yield "Same", Text(f"no difference in {counted(diff.shared, 'token', exact)}", styles.good)
+        yield "Same", Text(f"no difference in {counted(diff.shared, 'token', trust)}", styles.good)
     else:
         yield "Cause", Text(visible(diff.cause.words), styles.warning + styles.strong)
         if diff.a_place and diff.b_place:
@@ -45,13 +46,13 @@ def _facts(diff: Diff, styles: Styles) -> Iterator[tuple[str, Text]]:
         yield "Advice", Text(visible(diff.cache.advice))
     yield from _costs(diff, styles)
     if diff.cause:
-        if diff.a.encoding.exact and diff.changes and diff.changes[0].b_start == diff.shared:
+        if diff.a.encoding.has_ids and diff.changes and diff.changes[0].b_start == diff.shared:
             old, new = (token_with_id(side, diff.shared, styles) for side in (diff.a, diff.b))
-            number = (f"token {figure(diff.shared + 1, exact)}: ", muted)
+            number = (f"token {figure(diff.shared + 1, trust)}: ", muted)
             yield "First", Text.assemble(number, old, (" → ", muted), new)
         yield "Tokens", _counts(diff, styles)
     encoding = diff.a.encoding
-    label = "" if exact else f", {encoding.label or 'estimate'}"
+    label = "" if trust.exact else f", {trust.label}"
     if diff.plan.batch and diff.price and diff.price.batch_rates:
         label += " · batch prices"
     yield "Read as", Text(f"{_FORMS[diff.form]} · {visible(encoding.name)}{label}", muted)
@@ -70,7 +71,7 @@ def _prefix(diff: Diff, styles: Styles) -> Text:
     reused, shared = (_GAUGE * n // max(diff.b_tokens, 1) for n in (reusable, diff.shared))
     shared = max(shared, reused)
     return Text.assemble(
-        (counted(diff.shared, "token", diff.exact), styles.strong),
+        (counted(diff.shared, "token", diff.trust), styles.strong),
         (f" shared{_share_of_b(diff.shared, diff)}  ", styles.muted),
         ("━" * reused, styles.good),
         ("╍" * (shared - reused), styles.warning),
@@ -83,7 +84,7 @@ def _cache(diff: Diff, styles: Styles) -> Text:
     if reusable is None:
         return Text(f"unknown: {reason}", styles.muted)
     if reusable:
-        amount = counted(reusable, "token", diff.exact), styles.good + styles.strong
+        amount = counted(reusable, "token", diff.trust), styles.good + styles.strong
         words = f" reusable{_share_of_b(reusable, diff)}"
     else:
         amount, words = ("nothing", styles.error + styles.strong), " is reusable"
@@ -98,31 +99,31 @@ def _costs(diff: Diff, styles: Styles) -> Iterator[tuple[str, Text]]:
     calls = diff.plan.calls
     with_cache = diff.cache_costs if diff.cache.cacheable else None
     if with_cache:
-        yield "B costs", _cache_costs(with_cache, diff.exact, styles)
+        yield "B costs", _cache_costs(with_cache, diff.trust, styles)
         if calls > 1:
-            yield f"{calls:,} calls", _cache_costs(with_cache.times(calls), diff.exact, styles)
+            yield f"{calls:,} calls", _cache_costs(with_cache.times(calls), diff.trust, styles)
     if costs := diff.costs:
         if diff.differs:
-            yield "Uncached", _change_of_cost(*costs, diff.exact, styles)
+            yield "Uncached", _change_of_cost(*costs, diff.trust, styles)
         if calls > 1 and not with_cache:
-            all_calls = _change_of_cost(costs[0] * calls, costs[1] * calls, diff.exact, styles)
+            all_calls = _change_of_cost(costs[0] * calls, costs[1] * calls, diff.trust, styles)
             yield f"{calls:,} calls", all_calls
 
 
-def _cache_costs(costs: CacheCosts, exact: bool, styles: Styles) -> Text:
-    expected, hit, miss = (money(dollars, exact) for dollars in costs)
+def _cache_costs(costs: CacheCosts, trust: Trust, styles: Styles) -> Text:
+    expected, hit, miss = (money(dollars, trust) for dollars in costs)
     cases = f" ({hit} with a full hit, {miss} with a miss)"
     return Text.assemble((expected, styles.strong), (cases, styles.muted))
 
 
-def _change_of_cost(old: float, new: float, exact: bool, styles: Styles) -> Text:
+def _change_of_cost(old: float, new: float, trust: Trust, styles: Styles) -> Text:
     change = f" ({_sign(new - old)}{money(abs(new - old))})"
-    return Text.assemble(f"{money(old, exact)} → {money(new, exact)}", (change, styles.muted))
+    return Text.assemble(f"{money(old, trust)} → {money(new, trust)}", (change, styles.muted))
 
 
 def _counts(diff: Diff, styles: Styles) -> Text:
     change = diff.b_tokens - diff.a_tokens
-    both = " → ".join(figure(count, diff.exact) for count in (diff.a_tokens, diff.b_tokens))
+    both = " → ".join(figure(count, diff.trust) for count in (diff.a_tokens, diff.b_tokens))
     changes = f" · {counted(len(diff.changes), 'change')}"
     if diff.adds_up:
         changes += f": −{diff.removed:,} +{diff.added:,}"

@@ -116,7 +116,7 @@ def _chips(side: Side, first: int, last: int) -> Iterator[Chip]:
         if block.has_ids:
             yield from chips(side.encoding, data, tokens, tokens.starts[0], tokens.ends[-1])
             continue
-        kind = TokenKind.SPECIAL if side.encoding.exact else TokenKind.TEXT
+        kind = TokenKind.SPECIAL if side.encoding.has_ids else TokenKind.TEXT
         for start, end in zip(tokens.starts, tokens.ends, strict=True):
             first_byte = character_start(data, max(start, end - _LONGEST_TEXT))
             yield Chip(

@@ -12,8 +12,9 @@ from tokui.analysis.explain.bpe import MergeTree
 from tokui.analysis.explain.trace import Trace
 from tokui.analysis.explain.unigram import BestSplits, Scored, total
 from tokui.analysis.explain.wordpiece import LongestMatches
+from tokui.count import counted
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import counted, labelled, spaced, table
+from tokui.render.parts.tables import labelled, spaced, table
 from tokui.render.parts.vocabulary_chips import entries_row, entry_chip, ids_text, plain_piece
 from tokui.render.reports.merge_tree import CURRENT_STEP, merge_tree_lines
 from tokui.text.standins import visible

@@ -10,11 +10,12 @@ from rich.color import Color
 from rich.terminal_theme import DEFAULT_TERMINAL_THEME, MONOKAI
 
 from tokui.analysis.ids import piece_string
+from tokui.count import counted
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import TokenKind
 from tokui.render.parts.chips import Chip, chips
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import counted, to_csv
+from tokui.render.parts.tables import to_csv
 from tokui.render.parts.themes import Theme
 from tokui.text.standins import visible
 from tokui.text.utf8 import utf8, well_formed

@@ -7,10 +7,11 @@ from rich.table import Table
 from rich.text import Text
 
 from tokui.analysis.inspection import Inspection
+from tokui.count import counted
 from tokui.encodings.tokens import TokenKind
 from tokui.render.parts.chips import Chip, chip_text, chips, chips_text
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import counted, left_out, table
+from tokui.render.parts.tables import left_out, table
 from tokui.text.standins import visible
 
 _HEX = 12  # bytes shown of one span
@@ -21,7 +22,7 @@ def inspection_report(
 ) -> Group:
     """Draw the first `limit` pieces and their table, and then the counts of the whole text."""
     every = chips(inspection.encoding, inspection.data, inspection.tokens)
-    shown = list(islice(every, limit)) if inspection.encoding.exact else []
+    shown = list(islice(every, limit)) if inspection.encoding.has_ids else []
     blocks: list[RenderableType] = []
     if shown:
         blocks += [chips_text(shown, styles), Text(), _table(inspection, shown, styles, raw)]
@@ -58,16 +59,16 @@ def _table(inspection: Inspection, shown: list[Chip], styles: Styles, raw: bool)
 def _summary(inspection: Inspection, styles: Styles) -> list[Text]:
     encoding, counts = inspection.encoding, inspection.counts
     head = [visible(encoding.name)] + (
-        [f"{encoding.label}, with no pieces"] if not encoding.exact else []
+        [f"{encoding.trust.label}, with no pieces"] if not encoding.has_ids else []
     )
-    if counts.tokens and encoding.exact:
+    if counts.tokens and encoding.has_ids:
         head.append(f"{counts.characters / counts.tokens:.2f} characters per token")
     sizes = [counted(counts.characters, "character"), counted(counts.bytes, "byte")]
     if counts.graphemes != counts.characters:
         sizes.insert(1, counted(counts.graphemes, "grapheme"))
-    if encoding.exact:
+    if encoding.has_ids:
         sizes.append(counted(counts.split_characters, "split character"))
-    total = counted(counts.tokens, "token", encoding.exact)
+    total = counted(counts.tokens, "token", encoding.trust)
     return [
         Text.assemble((total, styles.strong), " · ", " · ".join(head)),
         Text(" · ".join(sizes), styles.muted),

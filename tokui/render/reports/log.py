@@ -8,11 +8,11 @@ from rich.text import Text
 from tokui.analysis.logs.misses import CacheMiss
 from tokui.analysis.logs.report import LogReport, PricedCall
 from tokui.analysis.outline.tree import Outline
-from tokui.models.figures import plain_name
+from tokui.count import counted, lowest
+from tokui.models.model import read_model
 from tokui.models.prices import TokenUsage
 from tokui.render.parts.cost import money
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import counted
 from tokui.text.standins import visible
 
 _LEVELS = "▁▂▃▄▅▆▇█"
@@ -101,8 +101,8 @@ def _chosen_call(call: PricedCall, styles: Styles) -> Text:
 
 
 def _miss_in_words(miss: CacheMiss) -> str:
-    lost = counted(miss.tokens, "token", miss.exact)
-    lost = lost if miss.dollars is None else money(miss.dollars, miss.exact)
+    lost = counted(miss.tokens, "token", miss.trust)
+    lost = lost if miss.dollars is None else money(miss.dollars, miss.trust)
     return f"cache miss, {lost} lost: {visible(miss.detail)}"
 
 
@@ -111,8 +111,8 @@ def _misses(report: LogReport) -> str:
     if not count:
         return "no cache misses"
     words = "1 miss" if count == 1 else f"{count:,} misses"
-    exact = all(miss.exact for miss in report.misses)
-    return words if dollars is None else f"{words} · {money(dollars, exact)} lost"
+    trust = lowest(miss.trust for miss in report.misses)
+    return words if dollars is None else f"{words} · {money(dollars, trust)} lost"
 
 
 def _fill(call: PricedCall) -> str:
@@ -131,5 +131,5 @@ def _clock(call: PricedCall) -> str:
 
 @cache
 def _speaker(model: str | None, side_chain: int) -> str:
-    name = visible(plain_name(model[:80]).removeprefix("claude-")) if model else "unknown"
+    name = visible(read_model(model[:80]).base_name.removeprefix("claude-")) if model else "unknown"
     return f"{name} (side {side_chain})" if side_chain else name

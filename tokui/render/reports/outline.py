@@ -9,12 +9,12 @@ from rich.text import Text
 
 from tokui.analysis.outline.rows import TreeRow
 from tokui.analysis.outline.tree import FILE, FOLDER, HEADING, TAG, UNNAMED, Node, Outline, walk
+from tokui.count import Trust, counted, figure
 from tokui.models.plan import Plan
 from tokui.models.prices import Price, total_cost
 from tokui.render.parts.columns import shortened
 from tokui.render.parts.cost import money
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import counted, figure
 from tokui.text.standins import visible
 from tokui.text.widths import first_cells, padded
 
@@ -46,12 +46,12 @@ def header_rows(
         outline.kind == FOLDER and price
     ):  # each file is priced as a prompt of its own, as in `count`
         prompts = [node.tokens for node in walk(outline.root) if not node.children]
-    return [total_line(prompts, outline.exact, styles, plan, price)]
+    return [total_line(prompts, outline.trust, styles, plan, price)]
 
 
 def total_line(
     prompts: Sequence[int],
-    exact: bool,
+    trust: Trust,
     styles: Styles,
     plan: Plan,
     price: Price | None,
@@ -59,14 +59,14 @@ def total_line(
 ) -> Text:
     """For example `5,064 tokens (−622) · budget 3,545 · 1,519 over · $0.013`."""
     tokens = sum(prompts)
-    parts = [_total(tokens, change, exact, styles)]
+    parts = [_total(tokens, change, trust, styles)]
     limit = plan.limit(price)
     if limit is not None and (plan.budget is not None or tokens > limit):
         parts.append(Text(f"{'limit' if plan.budget is None else 'budget'} {limit:,}"))
-        parts.append(_fit(tokens, limit, exact, styles))
+        parts.append(_fit(tokens, limit, trust, styles))
     if (dollars := total_cost(plan.cost(price, size) for size in prompts)) is not None:
         calls = f" for {plan.calls:,} calls" if plan.calls > 1 else ""
-        parts.append(Text(money(dollars, exact) + calls))
+        parts.append(Text(money(dollars, trust) + calls))
     return Text(" · ").join(parts)
 
 
@@ -74,13 +74,13 @@ def trial_line(
     tokens: int, outline: Outline, styles: Styles, plan: Plan, price: Price | None
 ) -> Text:
     """For example `Trial: 4,374 tokens (−690) · 829 over · $0.011`."""
-    exact = outline.exact
-    parts = [_total(tokens, tokens - outline.tokens, exact, styles)]
+    trust = outline.trust
+    parts = [_total(tokens, tokens - outline.tokens, trust, styles)]
     limit = plan.limit(price)
     if limit is not None and (plan.budget is not None or outline.tokens > limit):
-        parts.append(_fit(tokens, limit, exact, styles))
+        parts.append(_fit(tokens, limit, trust, styles))
     if (dollars := plan.cost(price, tokens)) is not None:
-        parts.append(Text(money(dollars, exact)))
+        parts.append(Text(money(dollars, trust)))
     return Text.assemble(("Trial: ", styles.heading), Text(" · ").join(parts))
 
 
@@ -101,7 +101,7 @@ def tree_lines(
     `left_out` holds the identities of nodes. `chosen` is the index of a row, and its style.
     """
     scale = outline.bar_scale or outline.tokens
-    tokens_width = len(figure(scale, exact=False)) + 1
+    tokens_width = len(figure(scale)) + len(" ~")
     share_width = 0 if outline.bar_scale else _SHARE_WIDTH
     room = width - tokens_width - share_width - 1
     bar_width = max(min(room // 4, _LONGEST_BAR), 0)
@@ -116,7 +116,7 @@ def tree_lines(
             row, styles, label_width, is_muted=is_muted, is_picked=node.identity in left_out
         )
         line.append(
-            figure(node.tokens, node.exact).rjust(tokens_width), styles.muted if is_out else None
+            figure(node.tokens, node.trust).rjust(tokens_width), styles.muted if is_out else None
         )
         if is_out:
             line.append("  left out", styles.muted)
@@ -172,15 +172,15 @@ def _shortened_name(node: Node, name: str, width: int) -> str:
     return start + shortened(name, width - cell_len(start), keep_end=True)
 
 
-def _total(tokens: int, change: int, exact: bool, styles: Styles) -> Text:
-    total = Text.assemble((counted(tokens, "token", exact), styles.strong))
+def _total(tokens: int, change: int, trust: Trust, styles: Styles) -> Text:
+    total = Text.assemble((counted(tokens, "token", trust), styles.strong))
     return total.append(f" ({signed(change)})", styles.muted) if change else total
 
 
-def _fit(tokens: int, limit: int, exact: bool, styles: Styles) -> Text:
+def _fit(tokens: int, limit: int, trust: Trust, styles: Styles) -> Text:
     if tokens > limit:
-        return Text(f"{figure(tokens - limit, exact)} over", styles.error)
-    return Text(f"{figure(limit - tokens, exact)} to spare", styles.good)
+        return Text(f"{figure(tokens - limit, trust)} over", styles.error)
+    return Text(f"{figure(limit - tokens, trust)} to spare", styles.good)
 
 
 def _percent(tokens: int, total: int) -> str:

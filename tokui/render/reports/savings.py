@@ -18,12 +18,13 @@ from tokui.analysis.savings import (
     combined_totals,
     ranked,
 )
+from tokui.count import Trust, counted, figure
 from tokui.encodings.base import Encoding
 from tokui.models.plan import Plan
 from tokui.render.parts.chips import inked
 from tokui.render.parts.cost import money
 from tokui.render.parts.styles import Ink, Styles
-from tokui.render.parts.tables import counted, figure, left_out, spaced, table
+from tokui.render.parts.tables import left_out, spaced, table
 from tokui.text.standins import parts, visible
 
 _CSV_ROWS = 3  # in a preview, with the header
@@ -31,26 +32,29 @@ _CSV_WIDTH = 200  # characters of each row
 _PREVIEWED_SUGGESTIONS = 3
 
 
-def money_saved(dollars: float | None, plan: Plan, exact: bool) -> str:
+def money_saved(dollars: float | None, plan: Plan, trust: Trust) -> str:
     """For example `$0.86 a call`. It is empty if the price is not known."""
     if dollars is None:
         return ""
-    return money(dollars, exact) + (" a call" if plan.calls == 1 else f" in {plan.calls:,} calls")
+    return money(dollars, trust) + (" a call" if plan.calls == 1 else f" in {plan.calls:,} calls")
 
 
 def headline(results: Sequence[Savings], encoding: Encoding, styles: Styles, dollars: str) -> Text:
     """What the safe fixes save together, in one text or in several."""
     tokens, saves = sum(each.tokens for each in results), sum(each.saves for each in results)
-    exact, name = encoding.exact, ", ".join(filter(None, (visible(encoding.name), encoding.label)))
+    trust, name = (
+        encoding.trust,
+        ", ".join(filter(None, (visible(encoding.name), encoding.trust.label))),
+    )
     if not saves:
         has_findings = any(each.findings for each in results)
         verdict = "No safe fix saves a token" if has_findings else "Nothing to save"
-        size = f" · {counted(tokens, 'token', exact)} · {name}"
+        size = f" · {counted(tokens, 'token', trust)} · {name}"
         return Text.assemble((verdict, styles.strong), (size, styles.muted))
-    change = f"{figure(tokens, exact)} → {figure(tokens - saves, exact)}"
+    change = f"{figure(tokens, trust)} → {figure(tokens - saves, trust)}"
     return Text.assemble(
         ("Safe fixes save ", styles.strong),
-        (counted(saves, "token", exact), styles.good + styles.strong),
+        (counted(saves, "token", trust), styles.good + styles.strong),
         f" ({saves / tokens:.1%})\n",
         (" · ".join(filter(None, (change, name, dollars))), styles.muted),
     )
@@ -101,7 +105,7 @@ def preview(savings: Savings, finding: Finding, styles: Styles, *, short: bool =
         grid.add_row(Text("−", styles.error), line(shown.old, styles.error))
         if shown.new or not shown.shortened:
             grid.add_row(Text("+", styles.good), line(shown.new, styles.good))
-    remark = "" if finding.exact else ", estimate"
+    remark = "" if finding.trust.exact else ", estimate"
     remark += "" if finding.fixable else " · no safe fix"
     source = f" in {visible(savings.encoding.name)}{remark}"
     grid.add_row(Text(), Text.assemble(_tokens_of(finding, styles), (source, styles.muted)))
@@ -134,7 +138,7 @@ def files_report(
         return Group(summary)
     grid = table(styles, "file", ">tokens", ">safe fixes save", ">findings", "main rule")
     for name, savings in found[:limit]:
-        counts = (figure(count, encoding.exact) for count in (savings.tokens, savings.saves))
+        counts = (figure(count, encoding.trust) for count in (savings.tokens, savings.saves))
         cells = visible(name), *counts, figure(len(savings.findings)), savings.totals[0].rule.value
         grid.add_row(*map(Text, cells))
     listed = Group(grid, *left_out(len(found) - grid.row_count, "more file", styles))
@@ -151,7 +155,9 @@ def _findings_table(
     for name, savings in files:
         listed = ranked(savings.findings)[:limit]
         hidden += len(savings.findings) - len(listed)
-        has_estimate |= savings.encoding.exact and not all(finding.exact for finding in listed)
+        has_estimate |= savings.encoding.has_ids and not all(
+            finding.trust.exact for finding in listed
+        )
         for finding in sorted(listed, key=lambda finding: finding.start):
             place = Text.assemble(name and f"{visible(name)}:", _place(finding, styles))
             message = Text.assemble(visible(finding.message), _caution(finding.rule, styles))
@@ -191,19 +197,19 @@ def _totals_table(totals: Iterable[RuleTotal], styles: Styles) -> Table:
 
 def _total_tokens(total: RuleTotal, styles: Styles) -> Iterator[Text]:
     if total.fixable:
-        yield _tokens("saves", total.saves, total.exact, styles.good, styles)
+        yield _tokens("saves", total.saves, total.trust, styles.good, styles)
     if total.fixable < total.findings:
-        yield _tokens("costs", total.costs, total.exact, styles.warning, styles)
+        yield _tokens("costs", total.costs, total.trust, styles.warning, styles)
 
 
 def _tokens_of(finding: Finding, styles: Styles) -> Text:
     if finding.fixable:
-        return _tokens("saves", finding.saves, finding.exact, styles.good, styles)
-    return _tokens("costs", finding.costs, finding.exact, styles.warning, styles)
+        return _tokens("saves", finding.saves, finding.trust, styles.good, styles)
+    return _tokens("costs", finding.costs, finding.trust, styles.warning, styles)
 
 
-def _tokens(verb: str, tokens: int, exact: bool, style: Style, styles: Styles) -> Text:
-    return Text.assemble((f"{verb} {figure(tokens, exact)}", style if tokens else styles.muted))
+def _tokens(verb: str, tokens: int, trust: Trust, style: Style, styles: Styles) -> Text:
+    return Text.assemble((f"{verb} {figure(tokens, trust)}", style if tokens else styles.muted))
 
 
 def _place(finding: Finding, styles: Styles) -> Text:

@@ -5,11 +5,11 @@ from html import escape
 
 from rich.text import Text
 
+from tokui.count import counted
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import Tokens
 from tokui.render.parts.chips import Chip, chips, chips_text
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import counted
 from tokui.render.parts.themes import shipped_theme
 from tokui.text.utf8 import utf8
 

@@ -9,10 +9,11 @@ from rich.text import Text
 from tokui.analysis.training.comparison import AlgorithmComparison, Curve
 from tokui.analysis.training.merge_history import MergeHistory
 from tokui.analysis.training.train import ALGORITHMS, Trained
+from tokui.count import counted
 from tokui.encodings.tokens import TokenKind
 from tokui.render.parts.chips import chip_text, chips
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import counted, labelled, table
+from tokui.render.parts.tables import labelled, table
 from tokui.render.parts.vocabulary_chips import chip_row, piece_chip, plain_piece
 from tokui.text.standins import visible
 from tokui.text.utf8 import utf8

@@ -5,8 +5,8 @@ from functools import partial
 from rich.text import Text
 
 from tokui.analysis.ids import format_ids
+from tokui.count import counted
 from tokui.errors import InputError
-from tokui.render.parts.tables import counted
 from tokui.settings import remember
 from tokui.tui.commands import Commands
 from tokui.tui.dialogs.basic import Picker, PickerItem, matching

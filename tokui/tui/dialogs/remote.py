@@ -17,7 +17,7 @@ def ask_provider(
 ) -> None:
     """The only way in which the app sends a text anywhere. It always asks the user first."""
     encoding = host.workspace.require_encoding()
-    name = model or encoding.model or encoding.name
+    name = model or str(encoding.model or encoding.name)
     session = RemoteSession(host.workspace.settings)
     counter = session.prepare(name, f"choose one first, with {host.keymap.label('encodings')}")
 

@@ -226,8 +226,8 @@ class EncodingManager:
             self.active, slot.error = slot if was_active else self.active, None
             if was_active and encoding.fallback:
                 self._announce(encoding.fallback)
-        if slot is self.active and encoding.assumption:
-            self._announce(f"{encoding.assumption}.")
+        if slot is self.active and encoding.trust.assumption:
+            self._announce(f"{encoding.trust.assumption}.")
         if self._slots.get(slot.name) is slot:
             self._index(slot, encoding)
             self._unfinished.append(encoding)

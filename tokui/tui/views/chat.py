@@ -16,11 +16,11 @@ from tokui.chat.model_choice import encodings_by_model, requested_encoding
 from tokui.chat.remote.base import RemoteAnswer
 from tokui.chat.report import ChatOptions, ChatReport
 from tokui.chat.templates.rendering import template_arguments
+from tokui.count import counted
 from tokui.encodings.base import Encoding
 from tokui.encodings.loader import load_encoding
 from tokui.errors import InputError
 from tokui.render.panes.wrapping import Row
-from tokui.render.parts.tables import counted
 from tokui.render.reports.chat import request as render
 from tokui.render.reports.chat import request_list
 from tokui.render.reports.chat.labels import label_rows, labels_headline
@@ -87,7 +87,7 @@ class ChatView(AnalysisView[ChatResult]):
         workspace.set_request_report(report)
         if not result.is_list:
             name = requested_encoding(report.request, workspace.settings)
-            in_use = workspace.encoding.model if workspace.encoding else None
+            in_use = workspace.encoding and str(workspace.encoding.model)
             if name and name not in (self._followed, in_use):
                 workspace.suggest_encoding(name)
             self._followed = name
@@ -220,7 +220,7 @@ class ChatView(AnalysisView[ChatResult]):
         is_fixed = workspace.encoding_was_chosen or not lists_all
 
         def load(name: str | None) -> Encoding:
-            if name is None or is_fixed or name == encoding.model:
+            if name is None or is_fixed or name == str(encoding.model):
                 return encoding
             if name not in self._loaded:
                 self._loaded[name] = load_encoding(name, settings)

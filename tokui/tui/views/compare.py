@@ -69,7 +69,9 @@ class CompareView(ScrollingView):
 
     def _stack(self, width: int, height: int) -> list[Text]:
         workspace, buffer = self.workspace, self.workspace.document.buffer
-        loaded = [e.index for e in workspace.encodings.slots if e.index and e.index.encoding.exact]
+        loaded = [
+            e.index for e in workspace.encodings.slots if e.index and e.index.encoding.has_ids
+        ]
         indexes = {index.encoding.name: index for index in loaded}.values()  # models share some
         reach = max(height // (len(indexes) + 1), 1) * width  # more characters than fit
         cursor = min(workspace.document.cursor, len(buffer) - 1)

@@ -49,7 +49,10 @@ class DiffView(AnalysisView[Diff]):
         """Switch to the model that B names, as the command does, unless the user chose one."""
         workspace = self.workspace
         name = requested_encoding(result.request, workspace.settings) if result.request else None
-        if name and name not in (self._followed, workspace.encoding and workspace.encoding.model):
+        if name and name not in (
+            self._followed,
+            workspace.encoding and str(workspace.encoding.model),
+        ):
             workspace.suggest_encoding(name)
         self._followed = name
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from rich.text import Text
 
 from tokui.analysis.savings import Finding, Rule, RuleTotal, Savings, find_savings, ranked
+from tokui.count import counted
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
 from tokui.render.panes.wrapping import Row
-from tokui.render.parts.tables import counted
 from tokui.render.reports import savings as render
 from tokui.tui.host import Host
 from tokui.tui.state.debounced_job import Work
@@ -81,7 +81,7 @@ class SavingsView(AnalysisView[_Found]):
             return self.trouble(self.job.error, width) or self.message("Working…", width)
         found = self.job.result.savings
         saved = found.dollars_saved(self.workspace.encodings.active.price, plan)
-        dollars = render.money_saved(saved, plan, found.encoding.exact)
+        dollars = render.money_saved(saved, plan, found.encoding.trust)
         head = self.drawn(
             "head",
             (found, dollars),
@@ -168,7 +168,7 @@ class SavingsView(AnalysisView[_Found]):
                 self.host.notify_error("the text has changed, so the fix was not applied")
                 return
             self.workspace.document.rewrite(result[0])
-            saved = counted(result[1], "token", found.encoding.exact)
+            saved = counted(result[1], "token", found.encoding.trust)
             undo = self.host.keymap.label("undo")
             self.host.notify_info(f"The text is {saved} shorter. {undo} undoes that.", 5)
 

@@ -50,7 +50,7 @@ class BytesPane(Pane):
         first = max(min(byte - fit // 2, buffer.size - fit), 0)
         start = buffer.position_of_byte(first)
         end = min(buffer.position_of_byte(min(first + fit, buffer.size)) + 1, len(buffer))
-        tokens = index.tokens(start, end) if index and index.encoding.exact else None
+        tokens = index.tokens(start, end) if index and index.encoding.has_ids else None
         tokens = None if tokens is None else tokens.shifted(-buffer.byte_offset(start))
         text = buffer.slice(start, end)
         self._start, self._columns = start, around(columns(text, tokens), cursor - start, width)

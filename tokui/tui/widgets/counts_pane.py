@@ -92,7 +92,7 @@ class CountsPane(Pane):
     def _figures(self, tally: Tally | None) -> TextFigures:
         buffer, encoding = self.workspace.document.buffer, self.workspace.encoding
         start, end = self.workspace.document.selection or (0, len(buffer))
-        exact = tally if encoding and encoding.exact else None
+        exact = tally if encoding and encoding.has_ids else None
         return TextFigures(
             characters=end - start,
             bytes=buffer.byte_offset(end) - buffer.byte_offset(start),

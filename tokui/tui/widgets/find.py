@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from rich.segment import Segment
 
+from tokui.count import counted, figure
 from tokui.errors import InputError
 from tokui.render.panes.wrapping import Row
-from tokui.render.parts.tables import counted, figure
 from tokui.text.editing.search import MOST_MATCHES, find, is_match, replace_all
 from tokui.tui.host import Host
 from tokui.tui.widgets.base import Rows
@@ -113,9 +113,9 @@ class FindBar(Field):
                     _COUNT_WAIT, lambda: self._report(said, before, revision)
                 )
                 return
-            after, exact = index.total.tokens, index.encoding.exact
+            after, trust = index.total.tokens, index.encoding.trust
             change = f"{after - before:+,}".replace("-", "−") if after != before else "±0"
-            said += f" {figure(before, exact)} → {counted(after, 'token', exact)} ({change})."
+            said += f" {figure(before, trust)} → {counted(after, 'token', trust)} ({change})."
         self.host.notify_info(f"{said} {undo} undoes it.", 6)
 
     def _follow_typing(self) -> None:

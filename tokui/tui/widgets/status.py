@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 
+from tokui.count import Trust, counted
 from tokui.encodings.base import Encoding
 from tokui.models.plan import Plan
 from tokui.models.prices import Price
 from tokui.render.panes.wrapping import Row
 from tokui.render.parts.cost import discounts, gauge, money
-from tokui.render.parts.tables import counted
 from tokui.text.standins import visible
 from tokui.tui.widgets.base import Rows, row
 from tokui.tui.widgets.counts_pane import waiting
@@ -66,26 +66,28 @@ class Status(Rows):
 
     def _request(self, report: "ChatReport") -> Iterator[_Fact]:
         """The figures of the request in the Chat view, which are not those of its JSON text."""
-        styles, count = self.workspace.styles, counted(report.tokens, "token", report.exact)
+        styles, count = self.workspace.styles, counted(report.tokens, "token", report.trust)
         yield _Fact(0, Text(f"request: {count}", styles.heading))
         active = self.workspace.encoding  # in a list of requests, each may have its own model
         is_active = active is not None and active.name == report.encoding
         yield self._encoding_name() if is_active else _Fact(0, Text(visible(report.encoding)))
-        yield from self._cost(report.price, report.plan, report.tokens, report.exact)
+        yield from self._cost(report.price, report.plan, report.tokens, report.trust)
         if report.limit is not None:
             limit = max(report.limit, 0)
-            yield self._gauge(report.tokens, limit, report.exact, report.is_bound_by_input_limit)
+            yield self._gauge(report.tokens, limit, report.trust, report.is_bound_by_input_limit)
 
     def _text(self, tokens: int, encoding: Encoding) -> Iterator[_Fact]:
         workspace, styles, plan = self.workspace, self.workspace.styles, self.workspace.plan
-        exact, price = encoding.is_certain, workspace.encodings.active.price
-        count = Text(counted(tokens, "token", exact), styles.heading)
-        yield _Fact(0, count + f" ({encoding.label})" if encoding.label else count, count)
+        trust, price = encoding.trust, workspace.encodings.active.price
+        count = Text(counted(tokens, "token", trust), styles.heading)
+        yield _Fact(
+            0, count + f" ({encoding.trust.label})" if encoding.trust.label else count, count
+        )
         yield self._encoding_name()
         yield from self._remote(encoding)
-        yield from self._cost(price, plan, tokens, exact)
+        yield from self._cost(price, plan, tokens, trust)
         if workspace.limit is not None:
-            yield self._gauge(tokens, workspace.limit, exact, plan.is_bound_by_input_limit(price))
+            yield self._gauge(tokens, workspace.limit, trust, plan.is_bound_by_input_limit(price))
         if tokens and (characters := len(workspace.document.buffer)):
             yield _Fact(7, Text(f"{characters / tokens:.2f} chars/token", styles.muted))
 
@@ -93,7 +95,7 @@ class Status(Rows):
         """The encoding's name, after the model's if the user chose it by a model."""
         slot, encoding = self.workspace.encodings.active, self.workspace.encoding
         name = encoding.name if encoding else slot.download[0] if slot.download else slot.name
-        if encoding and encoding.model == slot.name.lower() != name.lower():
+        if encoding and encoding.model and encoding.model.name == slot.name.lower() != name.lower():
             return _Fact(0, Text(visible(f"{slot.name} ({name})")), Text(visible(slot.name)))
         return _Fact(0, Text(visible(name)))
 
@@ -106,22 +108,22 @@ class Status(Rows):
         else:
             yield _Fact(1, Text("API count is out of date", styles.muted))
 
-    def _cost(self, price: Price | None, plan: Plan, tokens: int, exact: bool) -> Iterator[_Fact]:
+    def _cost(self, price: Price | None, plan: Plan, tokens: int, trust: Trust) -> Iterator[_Fact]:
         if price is None or not price.listed:
             return
         if (cost := plan.cost(price, tokens)) is None:
             yield _Fact(2, Text("price unknown"))
             return
-        words = money(cost, exact) + (f" for {plan.calls:,} calls" if plan.calls > 1 else "")
+        words = money(cost, trust) + (f" for {plan.calls:,} calls" if plan.calls > 1 else "")
         discount = discounts(price, plan)
         yield _Fact(2, Text(words + discount), Text(f"{words}, discounted") if discount else None)
         for what in plan.missing_discounts(price):
             yield _Fact(3, Text(f"no {what}", self.workspace.styles.warning))
 
-    def _gauge(self, tokens: int, limit: int, exact: bool, is_input_limit: bool) -> _Fact:
+    def _gauge(self, tokens: int, limit: int, trust: Trust, is_input_limit: bool) -> _Fact:
         styles = self.workspace.styles
         wide, narrow = (
-            gauge(tokens, limit, styles, cells, exact, is_input_limit=is_input_limit)
+            gauge(tokens, limit, styles, cells, trust, is_input_limit=is_input_limit)
             for cells in (8, 0)
         )
         return _Fact(1, wide, narrow)

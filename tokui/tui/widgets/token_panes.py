@@ -88,7 +88,7 @@ class _Chips(TextPane):
         slot = self.workspace.encodings.active
         if slot.index is None:
             return slot.error or f"Loading {slot.name}…"
-        if not slot.index.encoding.exact:
+        if not slot.index.encoding.has_ids:
             return self.about_estimate(slot.index.encoding)
         if self.workspace.passages.at(self.workspace.document.cursor)[1].chips is None:
             return slot.index.error or "Working…"
@@ -111,7 +111,7 @@ class PiecesPane(_Chips):
         return pieces_layout(passage, self.workspace.styles, width)
 
     def about_estimate(self, encoding: Encoding) -> str:
-        return f"Only a count is known, not the pieces.\n\n{encoding.caveat}."
+        return f"Only a count is known, not the pieces.\n\n{encoding.trust.caveat}."
 
     def paint(self, width: int, height: int) -> Sequence[Row]:
         total = self.workspace.index.total if self.workspace.index else None
@@ -119,7 +119,7 @@ class PiecesPane(_Chips):
         key = self.key_hint("special") if hidden else ""
         footnote = " · ".join(filter(None, ("special token as text", key))) if hidden else ""
         encoding = self.workspace.encoding
-        self.caption(encoding.label if encoding else "", footnote)
+        self.caption(encoding.trust.label if encoding else "", footnote)
         return super().paint(width, height)
 
 

@@ -19,12 +19,13 @@ from tokui.analysis.datasets.replies import is_plain, is_trained
 from tokui.analysis.datasets.rules import RowRule
 from tokui.analysis.datasets.shapes import Conversation
 from tokui.chat.counting import RequestCounter
-from tokui.chat.report import ChatOptions, ChatReport, Method, PartKind
+from tokui.chat.report import INCOMPLETE, ChatOptions, ChatReport, Method, PartKind
 from tokui.chat.request import Request
 from tokui.chat.templates.attribution import shows_calls
 from tokui.chat.templates.rendering import Rendering
 from tokui.chat.templates.report import not_in_prompt
 from tokui.chat.templates.sandbox import TemplateStoppedError, render_each
+from tokui.count import EXACT
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
 from tokui.progress import stop_if_cancelled
@@ -61,7 +62,7 @@ class ConversationMeasurer:
         self._template = encoding.chat_template(options.template)
         self._counter = RequestCounter(encoding, settings, options)
         self._stops = 0
-        self.exact = True
+        self.trust = EXACT
         self.notes: dict[str, None] = {}
         self.method: Method | None = None
         self.mask: MaskSource | None = None
@@ -150,8 +151,7 @@ class ConversationMeasurer:
         except InputError as error:
             return error
         self.method = report.method
-        if not report.exact:
-            self.exact = False
+        self.trust &= report.trust
         if report.method is Method.OPENAI and report.request.uses_tools:
             self._note("OpenAI does not publish how it counts tools, so those rows are estimates.")
         self._note(*report.warnings)
@@ -198,7 +198,7 @@ class ConversationMeasurer:
 
     def _note_uncounted(self, left_out: Sequence[str]) -> None:
         if left_out:
-            self.exact = False
+            self.trust &= INCOMPLETE
             self._note(*(f"Not counted in some rows: {what}." for what in left_out))
 
     def _note(self, *notes: str) -> None:

@@ -71,7 +71,7 @@ def _as_json(found: TokenizerDifferences) -> dict[str, object]:
     lines = [line for text in found.texts for line in text.lines]
     return {
         "encoding": found.a.name,
-        "exact": not (found.a.assumption or found.b.assumption),
+        **(found.a.trust & found.b.trust).as_json(),
         "a": found.a.name,
         "b": found.b.name,
         "same": found.same,

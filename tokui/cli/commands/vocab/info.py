@@ -33,8 +33,8 @@ def _as_json(encoding: Encoding) -> dict[str, object]:
     info = encoding.info
     return {
         "encoding": encoding.name,
-        "exact": encoding.is_certain,
-        "assumption": encoding.assumption,
+        **encoding.trust.as_json(),
+        "assumption": encoding.trust.assumption,
         "algorithm": info.algorithm,
         "source": info.source,
         "revision": encoding.revision,

@@ -32,14 +32,13 @@ def load(path: Path) -> Encoding:
         )
     vocabulary = GgufVocabulary(metadata)
     encoding = KINDS[kind](metadata, vocabulary)
-    encoding.name_tokens(
+    encoding = encoding.with_roles(
         pad_token=vocabulary.id_of("padding"), unk_token=vocabulary.id_of("unknown")
     )
 
     templates = {name: metadata.get(key, str, "") for name, key in _TEMPLATES.items()}
     sources = {name: source for name, source in templates.items() if source}
-    encoding.template = replace(encoding.template, sources=sources)
     architecture = metadata.get("general.architecture", str, "")
     length = metadata.get(f"{architecture}.context_length", int, 0)
-    encoding.info = replace(encoding.info, context_length=length if length > 0 else None)
-    return encoding
+    info = replace(encoding.info, context_length=length if length > 0 else None)
+    return encoding.changed(info=info, template=replace(encoding.template, sources=sources))

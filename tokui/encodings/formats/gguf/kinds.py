@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from tokui.count import assumed
 from tokui.encodings.adapters.added_tokens import add_to_tokenizer
 from tokui.encodings.adapters.sentencepiece_file import PieceType, write_bpe_model
 from tokui.encodings.base import Encoding
@@ -34,11 +35,13 @@ def byte_level(metadata: Metadata, vocabulary: GgufVocabulary) -> Encoding:
     tokenizer = byte_level_bpe(vocabulary.ids, merges, pre.splitting, whole_words=pre.whole_words)
     del merges
     encoding = _with_added_tokens(tokenizer, metadata, vocabulary)
-    _set_frame(encoding, metadata, vocabulary, adds_bos=pre.adds_bos, bos=11, eos=11)
+    encoding = _framed(encoding, metadata, vocabulary, adds_bos=pre.adds_bos, bos=11, eos=11)
     if not name:
-        encoding.assumption = (
-            "This GGUF file does not say how to split a text into words, so llama.cpp's default "
-            "is assumed. The model may have been trained with another way."
+        encoding = encoding.changed(
+            trust=assumed(
+                "This GGUF file does not say how to split a text into words, so llama.cpp's "
+                "default is assumed. The model may have been trained with another way."
+            )
         )
     return encoding
 
@@ -65,8 +68,7 @@ def sentencepiece(metadata: Metadata, vocabulary: GgufVocabulary) -> Encoding:
     )
     source = str(metadata.path)
     encoding = SentencePieceEncoding(source, model, source, list(vocabulary.added_tokens()))
-    _set_frame(encoding, metadata, vocabulary, adds_bos=True, bos=1, eos=2)
-    return encoding
+    return _framed(encoding, metadata, vocabulary, adds_bos=True, bos=1, eos=2)
 
 
 def gemma4(metadata: Metadata, vocabulary: GgufVocabulary) -> Encoding:
@@ -79,10 +81,9 @@ def gemma4(metadata: Metadata, vocabulary: GgufVocabulary) -> Encoding:
     tokenizer = unsplit_bpe(vocabulary.ids, merges)
     del merges
     encoding = _with_added_tokens(tokenizer, metadata, vocabulary)
-    _set_frame(encoding, metadata, vocabulary, adds_bos=True)
+    encoding = _framed(encoding, metadata, vocabulary, adds_bos=True)
     # Some files say that there is no BOS, and llama.cpp adds it anyway.
-    encoding.set_frame(vocabulary.id_of("bos"), encoding.configured(bos_eos=True).frame[1])
-    return encoding
+    return encoding.with_frame(vocabulary.id_of("bos"), encoding.configured(bos_eos=True).frame[1])
 
 
 def word_piece(metadata: Metadata, vocabulary: GgufVocabulary) -> Encoding:
@@ -105,8 +106,7 @@ def word_piece(metadata: Metadata, vocabulary: GgufVocabulary) -> Encoding:
         tokenizer.normalizer = builders.llama_cpp_bert_normalizer()
     encoding = _with_added_tokens(tokenizer, metadata, vocabulary)
     # "seperator" is how the format spells it.
-    encoding.set_frame(vocabulary.id_of("bos", 101), vocabulary.id_of("seperator", 102))
-    return encoding
+    return encoding.with_frame(vocabulary.id_of("bos", 101), vocabulary.id_of("seperator", 102))
 
 
 KINDS: dict[str, Callable[[Metadata, GgufVocabulary], Encoding]] = {
@@ -141,7 +141,7 @@ def _with_added_tokens(tokenizer: Any, metadata: Metadata, vocabulary: GgufVocab
     return TokenizersEncoding(str(metadata.path), tokenizer, str(metadata.path))
 
 
-def _set_frame(
+def _framed(
     encoding: Encoding,
     metadata: Metadata,
     vocabulary: GgufVocabulary,
@@ -149,11 +149,11 @@ def _set_frame(
     adds_bos: bool,
     bos: int | None = None,
     eos: int | None = None,
-) -> None:
-    """Set BOS and EOS. The keyword arguments are llama.cpp's defaults for this kind."""
+) -> Encoding:
+    """Add BOS and EOS. The keyword arguments are llama.cpp's defaults for this kind."""
     opening, closing = vocabulary.id_of("bos", bos), vocabulary.id_of("eos", eos)
-    encoding.name_tokens(bos_token=opening, eos_token=closing)
-    encoding.set_frame(
+    encoding = encoding.with_roles(bos_token=opening, eos_token=closing)
+    return encoding.with_frame(
         opening if metadata.get(KEY + "add_bos_token", bool, adds_bos) else (),
         closing if metadata.get(KEY + "add_eos_token", bool, False) else (),
     )

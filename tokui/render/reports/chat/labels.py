@@ -7,10 +7,11 @@ from rich.console import Group
 from rich.text import Text
 
 from tokui.analysis.datasets.labels import MASKED, Labels
+from tokui.count import counted, figure
 from tokui.encodings.base import Encoding
 from tokui.render.parts.chips import Chip, chip_text, chips, inked
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import counted, figure, left_out
+from tokui.render.parts.tables import left_out
 from tokui.text.standins import visible
 from tokui.text.utf8 import utf8, well_formed
 

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from rich.console import Group
 from rich.text import Text
 
-from tokui.chat.report import ChatReport, Mark, Method, Part, PartKind
+from tokui.chat.report import UNPUBLISHED, ChatReport, Mark, Method, Part, PartKind
+from tokui.count import counted, figure
 from tokui.encodings.tokens import TokenKind
 from tokui.render.parts.chips import inked, plain_lines
 from tokui.render.parts.cost import gauge, money
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import bar, counted, figure
+from tokui.render.parts.tables import bar
 from tokui.text.standins import parts, visible
 
 LARGEST = "◀"
@@ -33,7 +34,7 @@ def parts_table(
     rows = part_rows(report, shown, styles, width)
     if hidden := len(report.parts) - len(shown):
         rest = report.tokens - sum(report.parts[index].tokens for index in shown)
-        left_out = f"{counted(hidden, 'smaller part')}: {counted(rest, 'token', report.exact)}"
+        left_out = f"{counted(hidden, 'smaller part')}: {counted(rest, 'token', report.trust)}"
         rows.append(Text(left_out, styles.muted))
     below = [*window_lines(report, styles), *remarks(report, styles, hint)]
     return Group(headline(report, styles), Text(), *rows, *([Text(), *below] if below else []))
@@ -41,17 +42,16 @@ def parts_table(
 
 def headline(report: ChatReport, styles: Styles) -> Text:
     """The total, how it was counted, and its cost."""
-    facts = [] if report.exact else ["estimate"]
-    label = f" ({report.label})" if report.label not in ("", "estimate") else ""
-    facts.append(visible(report.encoding) + label)
+    facts = [*filter(None, [report.trust.label])]
+    facts.append(visible(report.encoding))
     if report.provider:
         facts.append(f"{report.provider}'s API, framing included")
     elif report.method in _METHODS:
         facts.append(_METHODS[report.method])
     if report.cost is not None:
         plan = plan_words([report])
-        facts.append(money(report.cost, report.exact) + (f" ({plan})" if plan else ""))
-    total = counted(report.tokens, "token", report.exact)
+        facts.append(money(report.cost, report.trust) + (f" ({plan})" if plan else ""))
+    total = counted(report.tokens, "token", report.trust)
     return Text.assemble((total, styles.heading), (" · ".join(["", *facts]), styles.muted))
 
 
@@ -68,7 +68,7 @@ def plan_words(reports: Sequence[ChatReport]) -> str:
 
 def over_limit(report: ChatReport) -> str:
     """By how much a request that does not fit is too long."""
-    over = counted(-(report.free or 0), "token", report.exact)
+    over = counted(-(report.free or 0), "token", report.trust)
     if report.is_bound_by_input_limit:
         return f"{over} over the input limit of {report.input_limit:,}"
     reserve = f", with {report.reserve:,} reserved for output" if report.reserve else ""
@@ -84,9 +84,9 @@ def part_rows(report: ChatReport, shown: Sequence[int], styles: Styles, width: i
     """One line of at most `width` cells for each of the `shown` parts."""
     chosen = [report.parts[index] for index in shown]
     largest, cached = report.largest_tool, {point.part for point in report.breakpoints}
-    exact = report.parts_exact
+    trust = report.parts_trust
     labels = [_label(part, styles) for part in chosen]
-    figures = [figure(part.tokens, exact) for part in chosen]
+    figures = [figure(part.tokens, trust) for part in chosen]
     most, total = max((part.tokens for part in chosen), default=0) or 1, report.tokens or 1
 
     figure_width = max(map(len, figures), default=0)
@@ -127,9 +127,9 @@ def window_lines(report: ChatReport, styles: Styles) -> list[Text]:
     if report.free < 0:
         verdict = Text("does not fit", styles.error)
     else:
-        verdict = Text(f"{figure(report.free, report.exact)} free", styles.muted)
+        verdict = Text(f"{figure(report.free, report.trust)} free", styles.muted)
     return [
-        Text.assemble((name, styles.muted), gauge(used, size or 0, styles, 12, report.exact)),
+        Text.assemble((name, styles.muted), gauge(used, size or 0, styles, 12, report.trust)),
         Text.assemble((reserve and f"{reserve} · ", styles.muted), verdict),
     ]
 
@@ -140,7 +140,7 @@ def remarks(report: ChatReport, styles: Styles, hint: str = "") -> list[Text]:
     `hint` is shown if a second reply is opened. It names the option or key that prevents that.
     """
     lines = []
-    exact = report.parts_exact
+    trust = report.parts_trust
     if largest := report.largest_tool:
         tools = [part.tokens for part in report.parts if part.kind is PartKind.TOOL]
         lines.append(
@@ -148,7 +148,7 @@ def remarks(report: ChatReport, styles: Styles, hint: str = "") -> list[Text]:
                 (f"{LARGEST} ", styles.warning),
                 "Largest tool: ",
                 (visible(largest.label[:80]), styles.strong),
-                f", {figure(largest.tokens, exact)} of the {figure(sum(tools), exact)} tokens",
+                f", {figure(largest.tokens, trust)} of the {figure(sum(tools), trust)} tokens",
                 f" in {len(tools):,} tools",
             )
         )
@@ -157,7 +157,9 @@ def remarks(report: ChatReport, styles: Styles, hint: str = "") -> list[Text]:
         lines.append(Text(words, styles.muted))
     for number, point in enumerate(report.breakpoints[:_LISTED], 1):
         where = _label(report.parts[point.part], styles).plain.strip()
-        words = f"Cache breakpoint {number} at {where}: {counted(point.prefix, 'token', False)}"
+        words = (
+            f"Cache breakpoint {number} at {where}: {counted(point.prefix, 'token', UNPUBLISHED)}"
+        )
         short = f", but {report.least_cached:,} are needed" if report.is_too_short(point) else ""
         lines.append(
             Text.assemble((f"{BREAKPOINT} ", styles.accent), words, (short, styles.warning))

@@ -6,10 +6,11 @@ from rich.table import Table
 from rich.text import Text
 
 from tokui.chat.report import ChatReport
+from tokui.count import Trust, counted, figure, lowest
 from tokui.models.prices import total_cost
 from tokui.render.parts.cost import money
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import counted, figure, left_out, table
+from tokui.render.parts.tables import left_out, table
 from tokui.render.reports.chat.request import plan_words
 from tokui.text.standins import visible
 
@@ -22,12 +23,12 @@ def requests_table(reports: Sequence[ChatReport], styles: Styles) -> Table:
     grid = table(styles, first, ">tokens", ">cost", "encoding", "")
     for report in reports:
         grid.add_row(*_cells(report, styles))
-    tokens, cost, exact = _totals(reports)
-    notes = filter(None, ["" if exact else "estimate", plan_words(reports)])
+    tokens, cost, trust = _totals(reports)
+    notes = filter(None, [trust.label, plan_words(reports)])
     grid.add_row(
         Text("total"),
-        Text(figure(tokens, exact)),
-        Text(money(cost, exact)),
+        Text(figure(tokens, trust)),
+        Text(money(cost, trust)),
         Text(counted(len(reports), "request")),
         Text(", ".join(notes)),
         style=styles.strong,
@@ -37,12 +38,12 @@ def requests_table(reports: Sequence[ChatReport], styles: Styles) -> Table:
 
 def summary(reports: Sequence[ChatReport], styles: Styles) -> Iterator[Text]:
     """The total, for the top of the Chat view."""
-    tokens, cost, exact = _totals(reports)
-    facts = [] if exact else ["estimate"]
+    tokens, cost, trust = _totals(reports)
+    facts = [*filter(None, [trust.label])]
     if cost is not None:
         plan = plan_words(reports)
-        facts.append(money(cost, exact) + (f" ({plan})" if plan else ""))
-    total = f"{counted(tokens, 'token', exact)} in {counted(len(reports), 'request')}"
+        facts.append(money(cost, trust) + (f" ({plan})" if plan else ""))
+    total = f"{counted(tokens, 'token', trust)} in {counted(len(reports), 'request')}"
     yield Text.assemble((total, styles.heading), (" · ".join(["", *facts]), styles.muted))
     if over := sum(report.fits is False for report in reports):
         yield Text(f"Too long for the model: {counted(over, 'request')}", styles.error)
@@ -80,19 +81,19 @@ def request_rows(reports: Sequence[ChatReport], styles: Styles, width: int) -> I
 
 def _cells(report: ChatReport, styles: Styles) -> list[Text]:
     notes = ["does not fit"] if report.fits is False else []
-    notes += [] if report.exact else ["estimate"]
+    notes += filter(None, [report.trust.label])
     notes += [f"{report.provider}'s API"] if report.provider else []
     numbers = filter(None, (report.request.line, report.request.item))
     return [
         Text(":".join(map(str, numbers)) or "1", styles.muted),
-        Text(figure(report.tokens, report.exact)),
-        Text(money(report.cost, report.exact)),
+        Text(figure(report.tokens, report.trust)),
+        Text(money(report.cost, report.trust)),
         Text(visible(report.encoding)),
         Text(", ".join(notes), styles.warning),
     ]
 
 
-def _totals(reports: Sequence[ChatReport]) -> tuple[int, float | None, bool]:
+def _totals(reports: Sequence[ChatReport]) -> tuple[int, float | None, Trust]:
     """The tokens, the dollars, and whether all the counts are exact."""
     cost = total_cost(report.cost for report in reports)
-    return sum(report.tokens for report in reports), cost, all(r.exact for r in reports)
+    return sum(report.tokens for report in reports), cost, lowest(r.trust for r in reports)

@@ -6,8 +6,9 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tokui.analysis.vocabulary.bias import Bias, BiasedVariant
+from tokui.count import counted
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import counted, left_out, spaced, table
+from tokui.render.parts.tables import left_out, spaced, table
 from tokui.render.parts.vocabulary_chips import entries_row, ids_text, plain_piece
 from tokui.text.standins import visible, visible_bytes
 from tokui.text.utf8 import utf8

@@ -13,9 +13,10 @@ from tokui.analysis.vocabulary.differences import (
     TokenizerSettingChange,
 )
 from tokui.analysis.vocabulary.pasted_ids import first_difference
+from tokui.count import counted
 from tokui.encodings.tokens import TokenKind
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import counted, labelled, left_out, spaced, table
+from tokui.render.parts.tables import labelled, left_out, spaced, table
 from tokui.render.parts.vocabulary_chips import entries_row, ids_text, piece_chip
 from tokui.text.standins import visible
 

@@ -26,7 +26,7 @@ def info_card(
 def _facts(encoding: Encoding, limit: int) -> Iterator[tuple[str, str]]:
     info = encoding.info
     yield "algorithm", visible(info.algorithm)
-    if encoding.exact:
+    if encoding.has_ids:
         added = info.size - info.base_size
         with_added = f"\n{info.size:,} with {added:,} added" if added else " in all"
         yield "vocabulary", f"{info.base_size:,}{with_added}"
@@ -46,7 +46,7 @@ def _facts(encoding: Encoding, limit: int) -> Iterator[tuple[str, str]]:
     yield "source", visible(info.source)
     if encoding.revision:
         yield "revision", visible(encoding.revision)
-    for remark in filter(None, (encoding.caveat, encoding.assumption)):
+    for remark in filter(None, (encoding.trust.caveat, encoding.trust.assumption)):
         yield "note", visible(remark)
 
 

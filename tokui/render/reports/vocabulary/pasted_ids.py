@@ -8,11 +8,12 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tokui.analysis.vocabulary.pasted_ids import IGNORED_LABEL, IdRow, PastedIds
+from tokui.count import counted
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import TokenKind
 from tokui.render.parts.chips import plain_lines
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import counted, left_out, spaced, table
+from tokui.render.parts.tables import left_out, spaced, table
 from tokui.render.parts.vocabulary_chips import chip_row, entry_chip, ids_text
 from tokui.text.standins import visible
 

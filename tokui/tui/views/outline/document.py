@@ -7,9 +7,9 @@ from rich.text import Text
 
 from tokui.analysis.outline.tree import BY_POSITION, BY_TOKENS, Node, Outline, walk
 from tokui.analysis.outline.trial import text_without
+from tokui.count import counted
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError, TokuiError
-from tokui.render.parts.tables import counted
 from tokui.render.reports.outline import total_line, trial_line
 from tokui.tui.host import Host
 from tokui.tui.state.debounced_job import DebouncedJob, Work
@@ -75,9 +75,9 @@ class DocumentSubject(Subject):
         plan, price = workspace.plan, workspace.encodings.active.price
         live = workspace.index.total if workspace.index else None
         tokens = live.tokens if live else outline.tokens
-        exact = workspace.encoding.is_certain if live and workspace.encoding else outline.exact
+        trust = workspace.encoding.trust if live and workspace.encoding else outline.trust
         change = outline.root.change and outline.root.change + tokens - outline.tokens
-        lines = [total_line([tokens], exact, styles, plan, price, change)]
+        lines = [total_line([tokens], trust, styles, plan, price, change)]
         if self.left_out and self._trial.result is not None and not self._trial.error:
             lines.append(trial_line(self._trial.result, outline, styles, plan, price))
         return lines

@@ -182,9 +182,9 @@ class OutlineView(ScrollingView):
         """Words for the title. A log is counted with its own model, so that is named."""
         active = self.workspace.encoding
         is_other = self.workspace.is_browsing and active and active.name != outline.encoding
-        how = f"{'counted' if outline.exact else 'estimated'} with {outline.encoding}"
+        how = f"{'counted' if outline.trust.exact else 'estimated'} with {outline.encoding}"
         return " · ".join(
-            filter(None, [outline.detail, how if is_other or not outline.exact else ""])
+            filter(None, [outline.detail, how if is_other or not outline.trust.exact else ""])
         )
 
     def _head(self, subject: Subject, outline: Outline, width: int) -> list[Row]:

@@ -14,6 +14,7 @@ from tests.vocabularies import OFFLINE
 from tokui.errors import InputError
 from tokui.models import stored_listings
 from tokui.models.lookup import price_of
+from tokui.models.model import read_model
 from tokui.models.plan import Plan
 from tokui.models.prices import Price, Rate, Rates, TokenUsage
 from tokui.render.parts.cost import gauge, money
@@ -28,7 +29,7 @@ def test_costs_are_the_librarys_tiers_included(model, tokens):
     theirs = genai_prices.calc_price(
         genai_prices.Usage(input_tokens=tokens, output_tokens=9), model
     )
-    ours = price_of(model, OFFLINE)
+    ours = price_of(read_model(model), OFFLINE)
     assert ours.cost(TokenUsage(tokens)) == pytest.approx(float(theirs.input_price))
     assert Plan(reserve=9).reserve_cost(ours, tokens) == pytest.approx(float(theirs.output_price))
     assert ours.window == theirs.model.context_window
@@ -37,23 +38,26 @@ def test_costs_are_the_librarys_tiers_included(model, tokens):
 
 def test_an_unknown_price_is_never_zero():
     assert price_of(None, OFFLINE) is None
-    price = price_of("nobody/sells-this", OFFLINE)
+    price = price_of(read_model("nobody/sells-this"), OFFLINE)
     assert (price.input, price.window, price.cost(TokenUsage(0)), Plan().cost(price, 5)) == (
         None,
     ) * 4
 
 
 def test_an_open_model_names_the_host_whose_price_it_is():
-    assert "OpenRouter" in price_of("Qwen/Qwen3-8B", OFFLINE).source
+    assert "OpenRouter" in price_of(read_model("Qwen/Qwen3-8B"), OFFLINE).source
 
 
 def test_the_config_overrides_figure_by_figure():
     own = {"Claude-Sonnet-4-5": PriceOverride(input=1.0), "t5": PriceOverride(0.0, 0.0, 512)}
     settings = replace(OFFLINE, prices=own)
-    price, listed = price_of("claude-sonnet-4-5", settings), price_of("claude-sonnet-4-5", OFFLINE)
+    price, listed = (
+        price_of(read_model("claude-sonnet-4-5"), settings),
+        price_of(read_model("claude-sonnet-4-5"), OFFLINE),
+    )
     assert (price.cost(TokenUsage(1_000_000)), price.output) == (1, listed.output)
     assert price.source.startswith("config.toml over genai-prices")
-    assert price_of("google-t5/t5-small", settings).cost(TokenUsage(9)) == 0
+    assert price_of(read_model("google-t5/t5-small"), settings).cost(TokenUsage(9)) == 0
 
 
 def test_the_config_can_price_an_encoding_that_is_no_model(tokui, home):
@@ -111,7 +115,7 @@ def test_any_usage_at_any_time_costs_what_the_library_says(home):
             usage = TokenUsage(plain + read + write + hour, output, read, write, hour)
             batch = chance.random() < 0.5
             stored_listings.stored_listing.cache_clear()  # so that it is read back from its file
-            ours = price_of(model, at_home(home), when).cost(usage, batch=batch)
+            ours = price_of(read_model(model), at_home(home), when).cost(usage, batch=batch)
             if ours is None:
                 continue
             theirs = genai_prices.calc_price(
@@ -134,7 +138,7 @@ def test_any_usage_at_any_time_costs_what_the_library_says(home):
 
 def test_a_stored_price_follows_the_date_and_the_hour(home):
     def prices(model, moments):
-        return {price_of(model, at_home(home), moment).input for moment in moments}
+        return {price_of(read_model(model), at_home(home), moment).input for moment in moments}
 
     day = datetime(2025, 6, 1, tzinfo=UTC)
     assert len(prices("deepseek-chat", [day + timedelta(hours=h) for h in range(24)])) == 2
@@ -148,7 +152,7 @@ def test_stored_prices_are_made_again_when_damaged_or_outdated(home, monkeypatch
 
     def times_asked():
         stored_listings.stored_listing.cache_clear()
-        assert price_of("gpt-4o", at_home(home)).input == 2.5
+        assert price_of(read_model("gpt-4o"), at_home(home)).input == 2.5
         return len(asked)
 
     assert (times_asked(), times_asked()) == (1, 1)
@@ -163,7 +167,7 @@ def test_stored_prices_are_made_again_when_damaged_or_outdated(home, monkeypatch
 
 def test_prices_work_where_nothing_can_be_stored(home):
     (home / "prices").write_text("a file, so no folder can be made here")
-    assert price_of("gpt-4o", at_home(home)).input == 2.5
+    assert price_of(read_model("gpt-4o"), at_home(home)).input == 2.5
 
 
 def test_a_second_count_does_not_import_the_price_library(tokui):
@@ -176,7 +180,7 @@ def test_a_second_count_does_not_import_the_price_library(tokui):
 
 def test_the_users_price_keeps_the_listed_discounts():
     settings = replace(OFFLINE, prices={"claude-opus-5": PriceOverride(input=1.0)})
-    price = price_of("claude-opus-5", settings, datetime(2026, 11, 1))
+    price = price_of(read_model("claude-opus-5"), settings, datetime(2026, 11, 1))
     assert [rate.base for rate in price.rates] == pytest.approx([1, 25, 0.1, 1.25, 2])
     assert price.batch_rates.input.base == 0.5
 
@@ -185,7 +189,7 @@ def test_cache_hits_and_batches_use_listed_prices_or_say_there_are_none(tokui, l
     def run(model, *flags):
         return tokui("count", "-m", model, "-t", " a" * 1000, "--calls", 1000, *flags)
 
-    rates = price_of("gpt-5", OFFLINE).rates
+    rates = price_of(read_model("gpt-5"), OFFLINE).rates
     cost = run("gpt-5", "--cache-hit", "80%", "--json").json["cost"]
     assert cost["input"] == pytest.approx(0.2 * rates.input.base + 0.8 * rates.cache_read.base)
     assert "with 80% read from the cache" in run("gpt-5", "--cache-hit", 80).err
@@ -202,7 +206,7 @@ def test_cache_hits_and_batches_use_listed_prices_or_say_there_are_none(tokui, l
 def test_gpt_5_refuses_input_that_fits_its_window(tokui, load_once):
     result = tokui("count", "-m", "gpt-5", "-t", " a" * 300_000)
     assert result.out == "300000\n" and "28,000 over the input limit" in result.err
-    price = price_of("gpt-5", OFFLINE)
+    price = price_of(read_model("gpt-5"), OFFLINE)
     assert [Plan(reserve=n).limit(price) for n in (0, 128_000, 150_000)] == [272e3, 272e3, 250e3]
 
 

@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from tokui.models import figures as model_figures
-from tokui.models.figures import ModelFigures, figures_of, plain_name
+from tokui.models.figures import ModelFigures
+from tokui.models.model import read_model
 from tokui.settings import read_toml
 
 
@@ -21,8 +22,8 @@ from tokui.settings import read_toml
     ],
 )
 def test_any_spelling_finds_the_model(spelled, plain):
-    assert plain_name(spelled) == plain
-    assert figures_of(spelled) == figures_of(plain) != ModelFigures()
+    assert read_model(spelled).base_name == plain
+    assert read_model(spelled).figures == read_model(plain).figures != ModelFigures()
 
 
 @pytest.mark.parametrize(
@@ -41,14 +42,17 @@ def test_any_spelling_finds_the_model(spelled, plain):
     ],
 )
 def test_claudes_figures(model, least_cached, preamble, image_tokens):
-    figures = figures_of(model)
+    figures = read_model(model).figures
     assert (figures.least_cached, figures.tool_preamble) == (least_cached, preamble)
     assert (figures.image.max_tokens, figures.cache.automatic) == (image_tokens, False)
 
 
 def test_a_figure_that_the_file_lacks_is_unknown():
-    assert figures_of(None) == figures_of("openai/gpt-oss-20b") == ModelFigures()
-    newer = figures_of("claude-opus-9")
+    assert read_model(None).figures == read_model("Qwen/Qwen3-8B").figures == ModelFigures()
+    newer = read_model("claude-opus-9").figures
     assert (newer.least_cached, newer.tool_preamble, newer.image) == (None, None, None)
-    assert (figures_of("gpt-4").cache, figures_of("gpt-4o").input_limit) == (None, None)
+    assert (read_model("gpt-4").figures.cache, read_model("gpt-4o").figures.input_limit) == (
+        None,
+        None,
+    )
     assert read_toml(Path(model_figures.__file__).with_suffix(".toml"))["date"].year >= 2026
