@@ -14,6 +14,7 @@ from tokui.chat.formats.detect import read_requests
 from tokui.chat.formats.registry import read_value
 from tokui.chat.model_choice import requested_encoding
 from tokui.chat.report import ChatOptions, PartKind
+from tokui.models.model import read_model
 from tokui.text.json_positions import JsonError
 
 CASES = Path(__file__).parents[1] / "cases/requests"
@@ -85,8 +86,7 @@ def test_gemini_is_the_same_in_snake_case_and_in_the_form_of_its_sdk():
 
 
 def test_a_gemini_model_gets_an_estimate_with_its_images_and_no_framing():
-    stand_in = encoding("bytes").configured()
-    stand_in.model = "gemini-3-pro-preview"
+    stand_in = encoding("bytes").changed(model=read_model("gemini-3-pro-preview"))
     (counted,) = analyse(json.dumps(SHAPES["gemini"]), stand_in, OFFLINE, ChatOptions())
     assert (counted.method, counted.trust.exact, counted.uncounted) == ("gemini", False, ())
     system, tool, question, *_, framing = counted.parts

@@ -50,6 +50,7 @@ _LIKE_OPENAI = (
     r"(?:-[a-z0-9.]+)*"
 )
 _OLD_BEDROCK_NAMES = {
+    "claude-v1": "claude-v1",
     "claude-v2": "claude-2.0",
     "claude-v2:1": "claude-2.1",
     "claude-instant-v1": "claude-instant-1.2",
@@ -148,7 +149,7 @@ def _claude(name: str) -> Model:
         name = re.sub(
             r"^claude-([4-9](?:-\d\d?)?)-([a-z]+)\b", r"claude-\2-\1", name.replace(".", "-")
         )
-    version = _version(name)
+    version = _version(name.replace("-v", "-"))
     if version and version < (3, 0):
         return Model(name, Provider.ANTHROPIC, None, version)
     tokenizer = "4.8" if not version or version > (4, 7) else "4.7" if version == (4, 7) else "3.0"
@@ -160,7 +161,9 @@ def _claude(name: str) -> Model:
 
 def _gemini(name: str) -> Model:
     """Google's SDK says which Gemma tokenizer counts for each model from 2.0 to 3.5."""
-    version = _version(name.removesuffix("-latest")) if name[7:8].isdigit() else None
+    version = (
+        _version(name.removesuffix("-latest")) if re.match(r"gemini-(live-)?\d", name) else None
+    )
     gemma = 3 if version and version < (3, 1) else 4
     if version and (2, 0) <= version <= (3, 5):
         return Model(name, Provider.GOOGLE, f"gemma{gemma}", version)

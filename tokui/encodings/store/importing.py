@@ -51,7 +51,7 @@ def _import_file(path: Path, settings: Settings) -> Iterator[tuple[str, ...]]:
         yield tuple(name for name, spec in SPECS.items() if spec.file == file)
     elif GEMMA_3.matches(data := read_bytes(path)):
         keep(GEMMA_3.stored_path(settings), data)
-        yield ("gemini",)
+        yield ("gemini-2.5-pro",)
 
 
 def _import_repositories(store: Path, settings: Settings) -> Iterator[tuple[str, ...]]:
