@@ -4,24 +4,21 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # An editable install holds a copy of the themes, so a change to one installs again.
 INSTALLED_FROM := pyproject.toml $(wildcard themes/*.toml)
-# The reference for GGUF files. Later builds split some texts differently.
-LLAMA_CPP := llama.cpp=9222=cpu*
-PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4
-FAST_TESTS := tests/text tests/live tests/cli tests/render tests/test_*.py \
-	tests/tui/test_snapshots.py tests/analysis \
-	--ignore=tests/analysis/diff --ignore=tests/analysis/datasets \
-	--ignore=tests/analysis/test_explain.py
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+# Without bytecode, each process that a test starts would compile tokui again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-fast lint bench screenshot llama-cpp
+.PHONY: run test test-fast lint bench screenshot gguf-reference
 
 run: $(VENV)/app.stamp
 	@$(BIN)/tokui $(ARGS)
 
-test: $(VENV)/test.stamp llama-cpp
+test: $(VENV)/test.stamp
 	$(PYTEST) $(ARGS)
 
+# The tests that drive the app have the marker asyncio.
 test-fast: $(VENV)/test.stamp
-	$(PYTEST) $(FAST_TESTS) $(ARGS)
+	$(PYTEST) -m 'not slow and not asyncio' $(ARGS)
 
 lint: $(VENV)/lint.stamp
 	$(BIN)/ruff check .
@@ -35,11 +32,9 @@ bench: $(VENV)/test.stamp $(VENV)/bench.stamp
 screenshot: $(VENV)/test.stamp
 	$(BIN)/python -m docs.screenshot
 
-llama-cpp:
-	@test -n "$$LLAMA_CPP_BIN" || test -x .vocab_cache/llama/bin/llama-tokenize \
-		|| micromamba create --yes --quiet --prefix "$(CURDIR)/.vocab_cache/llama" \
-			--channel conda-forge '$(LLAMA_CPP)' \
-		|| echo "The GGUF tests need llama.cpp: install micromamba, or set LLAMA_CPP_BIN." >&2
+# Builds llama.cpp's tokenizer with a C++ compiler, and stores its ids for the GGUF tests again.
+gguf-reference: $(VENV)/test.stamp
+	$(BIN)/python -m tests.llama_cpp.reference
 
 $(BIN)/python:
 	@python="$(PYTHON)"; test -n "$$python" && "$$python" -m venv $(VENV)

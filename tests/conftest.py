@@ -1,10 +1,13 @@
 """Every test runs offline, in a TOKUI_HOME of its own that holds real vocabularies."""
 
+import gc
 import io
 import json
 import os
 import socket
 import sys
+import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -13,11 +16,11 @@ from hypothesis import HealthCheck, settings
 from tests import vocabularies
 from tests.provider_servers import api  # noqa: F401
 from tokui.cli.main import run
-from tokui.encodings import names
+from tokui.encodings import loader
+from tokui.encodings.names import Family
 
 _PREFIXES = ("TOKUI_", "ANTHROPIC_", "OPENAI_", "GEMINI_", "GOOGLE_", "SSH_", "HF_", "HUGGING")
-_USE_THE_WHOLE_STORE = ("chat", "contract", "e2e", "encodings", "tui")
-_SIGNS_OF_DIRECT_USE = {"HOME", "hub_path", "subprocess", "Terminal", "vocabularies"}
+_LOADED = {}
 
 settings.register_profile(
     "seeded",
@@ -29,29 +32,46 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_runtest_setup(item):
-    """Fill the whole store for a test that reads it directly, or from another process."""
-    folder = item.path.relative_to(vocabularies.TOP / "tests").parts[0]
-    if folder in _USE_THE_WHOLE_STORE or _SIGNS_OF_DIRECT_USE & set(vars(item.module)):
-        vocabularies.prepare()
+def pytest_sessionstart(session):
+    """Fill the store. If a vocabulary cannot be fetched, only the tests that need it fail."""
+    if not hasattr(session.config, "workerinput"):
+        for error in vocabularies.prepare():
+            print(f"A vocabulary of the tests is missing: {error}", file=sys.stderr)
+
+
+def pytest_collection_finish():
+    """Keep the collector from walking the imported libraries again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
-def vocabulary_on_demand(monkeypatch):
-    """Prepare a vocabulary at the moment when a test loads it."""
+def stored_vocabularies_load_once(monkeypatch):
+    """Tests share each vocabulary of the shared store. One with its own store loads afresh."""
+    load = loader._load
 
-    def resolve(name, settings):
-        vocabularies.prepare_for(name)
-        return names.resolve(name, settings)
+    def load_once(name, target, settings, progress):
+        is_shared = (settings.data_dir / "vocab").resolve() == vocabularies.STORE.resolve()
+        if not (is_shared and settings.offline and target.family in (Family.RANKS, Family.HUB)):
+            return load(name, target, settings, progress)
+        if (name, target.key) not in _LOADED:
+            encoding = load(name, target, settings, progress)
+            if target.key not in vocabularies.ALL:
+                return encoding
+            _LOADED[name, target.key] = encoding
+        return _LOADED[name, target.key]
 
-    monkeypatch.setattr("tokui.encodings.loader.resolve", resolve)
+    monkeypatch.setattr(loader, "_load", load_once)
+
+
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    return tmp_path_factory.mktemp("homes")
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(homes, monkeypatch):
     """The test's TOKUI_HOME. Its `vocab` is a link to the shared store: do not write there."""
-    folder = tmp_path_factory.mktemp("home")
+    folder = Path(tempfile.mkdtemp(dir=homes))
     for shared in ("vocab", "indexes"):
         (vocabularies.HOME / shared).mkdir(parents=True, exist_ok=True)
         (folder / shared).symlink_to(vocabularies.HOME / shared)
@@ -95,7 +115,7 @@ def empty_home(home):
 
 @pytest.fixture
 def load_once(monkeypatch):
-    """Let commands share the suite's loaded vocabularies, since a load takes 0.4 s."""
+    """Let commands also share the tokenizer files that `vocabularies.encoding` has loaded."""
     monkeypatch.setattr(
         "tokui.cli.shared.options.load_encoding", lambda name, *_: vocabularies.encoding(name)
     )

@@ -13,7 +13,7 @@ from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-from tests.vocabularies import BERT, GPT2, HOME, OFFLINE, encoding, prepare_for
+from tests.vocabularies import BERT, GPT2, HOME, OFFLINE, encoding
 from tokui.encodings.byte_alphabet import spell
 from tokui.encodings.store.hub import hub_path
 
@@ -27,7 +27,6 @@ def mistral_file(name="tokenizer.model.v1"):
 
 def hub_bytes(repository, name):
     """A file of one of the tests' Hub repositories."""
-    prepare_for(repository)
     return hub_path(repository, name, OFFLINE).read_bytes()
 
 

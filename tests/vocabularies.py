@@ -1,13 +1,10 @@
 """Real vocabularies for tests and benchmarks, and the reference libraries loaded on them.
 
-Rank files come from development dependencies, and Hub files are downloaded once. Each is put into
-a store that git ignores when a test first needs it.
- Run as a module, this fills the store and prints its TOKUI_HOME.
+Rank files come from development dependencies, and Hub files are downloaded once. They are put
+into a store that git ignores. Run as a module, this fills the store and prints its TOKUI_HOME.
 """
 
 import json
-import os
-import subprocess
 import sys
 from base64 import b64decode
 from functools import cache
@@ -18,19 +15,19 @@ from unittest import mock
 from filelock import FileLock
 
 from tokui.encodings.loader import fetch_encoding, load_encoding
-from tokui.encodings.names import Family, resolve
 from tokui.encodings.store.hub import hub_path, keep_files
 from tokui.encodings.store.hub_client import HubClient
 from tokui.encodings.store.hub_source import HubSource
 from tokui.encodings.store.importing import import_vocabularies
-from tokui.encodings.store.rank_specs import SPECS
 from tokui.errors import TokuiError
 from tokui.settings import Settings
 
 TOP = Path(__file__).parent.parent
 HOME = TOP / ".vocab_cache"
+STORE = HOME / "vocab"
 OFFLINE = Settings(HOME, HOME, offline=True)
 UNSET = ("NO_COLOR", "FORCE_COLOR", "DISPLAY", "WAYLAND_DISPLAY", "TMUX", "VISUAL", "EDITOR")
+UNSET += ("PYTHONDONTWRITEBYTECODE",)  # or each child process compiles tokui again
 GPT2 = "openai-community/gpt2"
 T5 = "google-t5/t5-small"
 BERT = "google-bert/bert-base-uncased"
@@ -46,8 +43,6 @@ PACKAGED = {
 }
 OTHER_FILES = {GPT2: ("vocab.json", "merges.txt"), T5: ("spiece.model",), BERT: ("vocab.txt",)}
 ALL = (*PACKAGED, "r50k_base", "p50k_base", *HUB)
-# As it is before a test changes it. Preparing needs the Hub, even if the user works offline.
-_ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("TOKUI_")}
 
 
 def packaged(file):
@@ -56,32 +51,19 @@ def packaged(file):
 
 
 def prepare():
-    """Put every vocabulary of the tests into the store."""
-    for key in ALL:
-        _prepare(key)
-
-
-def prepare_for(name):
-    """Put into the store what the name of an encoding needs, if the tests have it."""
-    try:
-        target = resolve("o200k_base" if name == "auto" else name, OFFLINE)
-    except TokuiError:
-        return
-    key = SPECS[target.key].file if target.family is Family.RANKS else target.key
-    if key in ALL:
-        _prepare(key)
-
-
-@cache
-def _prepare(key):
-    """A child process does the work, since a test may not reach the Hub."""
-    ready = HOME / "ready" / key.replace("/", "--")
-    ready.parent.mkdir(parents=True, exist_ok=True)
+    """Put every vocabulary of the tests into the store. Return the errors of those that failed."""
+    errors = []
+    (HOME / "ready").mkdir(parents=True, exist_ok=True)
     with FileLock(HOME / "ready" / "lock"):
-        if not ready.exists():
-            command = [sys.executable, "-m", "tests.vocabularies", key]
-            subprocess.run(command, check=True, cwd=TOP, env=_ENVIRONMENT)
-            ready.touch()
+        for key in ALL:
+            ready = HOME / "ready" / key.replace("/", "--")
+            try:
+                if not ready.exists():
+                    _fetch(key)
+                    ready.touch()
+            except TokuiError as error:
+                errors.append(error)
+    return errors
 
 
 def _fetch(key):
@@ -99,19 +81,17 @@ def _fetch(key):
 @cache
 def encoding(name):
     """tokui's encoding, loaded once for all tests."""
-    prepare_for(name)
     return load_encoding(name, OFFLINE)
 
 
 @cache
 def reference_tiktoken(name):
     """tiktoken's own encoding, with its own pattern and special tokens."""
-    prepare_for(name)
     import tiktoken
     from tiktoken_ext import openai_public
 
     def ranks(url, expected_hash=None):
-        lines = (HOME / "vocab" / url.rpartition("/")[2]).read_bytes().splitlines()
+        lines = (STORE / url.rpartition("/")[2]).read_bytes().splitlines()
         return {b64decode(piece): int(rank) for piece, rank in map(bytes.split, lines)}
 
     with mock.patch.object(openai_public, "load_tiktoken_bpe", ranks):
@@ -123,7 +103,6 @@ def reference_tiktoken(name):
 def reference_tokenizer(name):
     from tokenizers import Tokenizer
 
-    prepare_for(str(name))
     path = hub_path(name, "tokenizer.json", OFFLINE) if name in HUB else name
     return Tokenizer.from_file(str(path))
 
@@ -144,8 +123,6 @@ def cases(name):
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
-        _fetch(sys.argv[1])
-    else:
-        prepare()
-        print(HOME)
+    if errors := prepare():
+        sys.exit("\n".join(map(str, errors)))
+    print(HOME)

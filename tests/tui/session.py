@@ -7,8 +7,6 @@ from unittest import mock
 
 from textual import events
 
-from tests import vocabularies
-from tokui.encodings.loader import load_encoding
 from tokui.models.plan import Plan
 from tokui.settings import load_settings
 from tokui.text.editing.document import Document
@@ -16,18 +14,6 @@ from tokui.text.io.files import read_file
 from tokui.tui.app import Launch, TokuiApp
 from tokui.tui.terminal.driver import InputReader
 from tokui.tui.views.analysis_view import AnalysisView
-
-_loaded = {}
-
-
-def _load_once(name, settings, progress=None):
-    """Stored vocabularies are loaded once for all tests."""
-    shared = (settings.data_dir / "vocab").resolve().is_relative_to(vocabularies.HOME.resolve())
-    if name.endswith(".json") or not shared:
-        return load_encoding(name, settings, progress)
-    if name not in _loaded:
-        _loaded[name] = load_encoding(name, settings, progress)
-    return _loaded[name]
 
 
 class Session:
@@ -116,10 +102,7 @@ async def session(
     app = TokuiApp(
         Launch(settings, document, special=special, plan=plan or Plan(), browsed=browsed)
     )
-    with (
-        mock.patch("tokui.tui.state.encodings.load_encoding", _load_once),
-        mock.patch("tokui.tui.state.workers._LONGEST_WAIT", 0),  # loading waits for no pause
-    ):
+    with mock.patch("tokui.tui.state.workers._LONGEST_WAIT", 0):  # loading waits for no pause
         try:
             async with app.run_test(size=size, notifications=True) as pilot:
                 running = Session(app, pilot)
