@@ -48,6 +48,11 @@ def rows():
     yield _row("`count` on 25 MB", ours, bare, 0.7)
     said = f"{fastest:.2f} s, {fastest / bare:.2f}×"
     yield "gigatoken on the same 25 MB (its ids are not always tiktoken's)", said, "", True
+    (spaces, _), (prose, _) = (
+        timed(TOKUI, "lint", written(text))
+        for text in ("x" + " " * 1_000_000 + "\n", text_of("prose", 1_000_000))
+    )
+    yield _row("`lint` on a million trailing spaces, against 1 MB of prose", spaces, prose, 3)
     no_cut = re.sub(r"[^一-龥]", "", text_of("Chinese", 30_000_000))[:9_000_000]
     for work, text, options, most in (
         ("`count` on 200 MB", text_of("prose", 200_000_000), ["count"], 200),

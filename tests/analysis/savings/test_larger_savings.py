@@ -23,7 +23,7 @@ def found(text, rule):
 
 
 def fixed(text, also=OPT_IN):
-    savings = find_savings(text, encoding("o200k_base"))
+    savings = find_savings(text, encoding("bytes"))
     return savings.fixed(savings.safe(also))[0]
 
 
@@ -64,6 +64,32 @@ def test_short_repeats_are_ignored_and_json_is_never_cut():
     text = json.dumps({"system": f"A\n{SECTION}B\n{SECTION}C"})
     (finding,) = found(text, Rule.REPEATED)
     assert not finding.fixable and finding.costs > 500
+
+
+REQUEST = {"messages": [{"role": "system", "content": SECTION}, {"role": "user", "content": "Hi"}]}
+BLOCK = "".join(f"  {line}\n" for line in SECTION.splitlines())
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "repeats"),
+    [
+        ("a.jsonl", f"{json.dumps(REQUEST)}\n" * 3, 0),
+        ("a.json", json.dumps([REQUEST] * 3), 0),
+        ("a.json", json.dumps({"first": SECTION, "second": SECTION}), 0),
+        ("a.json", json.dumps({"messages": REQUEST["messages"] * 2}), 1),
+        ("a.py", f'A = """\n{SECTION}"""\nB = """\n{SECTION}"""\n', 0),
+        ("a.py", f'A = """\n{SECTION}Again\n{SECTION}"""\n', 1),
+        ("a.yaml", f"a: |\n{BLOCK}b: |\n{BLOCK}", 0),
+        ("a.yaml", f"a: |\n{BLOCK}\n{BLOCK}b: 1", 1),
+        ("a.csv", f"id,prompt\n1,A. {PARAGRAPH}\n2,B. {PARAGRAPH}\n", 0),
+    ],
+    ids=range(9),
+)
+def test_a_repeat_never_crosses_into_another_prompt(tokui, tmp_path, name, text, repeats):
+    (tmp_path / name).write_text(text)
+    for source in (tmp_path / name, "-"):
+        findings = tokui("lint", "-e", "bytes", "--json", source, stdin=text).json["findings"]
+        assert [f["rule"] for f in findings].count("repeated-passage") == repeats
 
 
 @settings(max_examples=60)
@@ -123,7 +149,7 @@ def test_a_folder(tokui, tmp_path):
     assert (result["saves"], len(result["files"]), len(result["skipped"])) == (5, 3, 1)
     for file in result["files"]:
         alone = tokui(*command, file.pop("path"), "--json").json
-        assert alone == file | {"encoding": "bytes", "exact": True}
+        assert alone == file | {"encoding": "bytes", "exact": True, "trust": "exact"}
     table = tokui(*command, tmp_path).out
     assert table.index("b.json") < table.index("a.md") and "clean.md" not in table
     assert "a.md:1:4" in tokui(*command, tmp_path, "--all").out

@@ -1,6 +1,7 @@
 import base64
 import hashlib
 import json
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -17,6 +18,7 @@ from tokui.render.reports.savings import finding_row, preview, report
 
 INDENTED = json.dumps({"user": {"name": "Ada Lovelace", "tags": ["a", "b"]}, "ok": True}, indent=2)
 COMPACT = '{"user":{"name":"Ada Lovelace","tags":["a","b"]},"ok":true}'
+UNSAFE = "fix.patch code.md format.md quoted-characters.txt blocks.yaml quoted.csv empty-column.tsv"
 WASTE = [INDENTED, INDENTED.replace("\n", "\r\n"), " \n", "\n\n\n", " 1,234,567 ", "   \r\n"]
 wasteful = st.lists(st.sampled_from(FRAGMENTS + WASTE * 4), max_size=30).map("".join)
 values = st.recursive(
@@ -30,8 +32,8 @@ def lint(text, name="o200k_base"):
     return find_savings(text, encoding(name))
 
 
-def fix(text, also=()):
-    savings = lint(text)
+def fix(text, also=(), name="bytes"):
+    savings = lint(text, name)
     return savings.fixed(savings.safe(also))[0]
 
 
@@ -49,7 +51,7 @@ def test_a_finding_saves_what_the_reference_library_says(name, text, special):
     savings = find_savings(text, encoding(name).configured(special=special))
     for finding in savings.findings:
         change = count(text) - count(alone(text, finding))
-        assert finding.trust.exact
+        assert finding.trust.exact and (finding.saves > 0 or not finding.fixable)
         if finding.fixable:
             assert savings.fixed([finding]) == (alone(text, finding), change)
         assert (finding.saves, finding.costs) == (
@@ -80,9 +82,6 @@ def test_whatever_is_taken_for_json_is_json(text):
     ("text", "fixed"),
     [
         (INDENTED, COMPACT),
-        (f"It gave {INDENTED} and [stopped].", f"It gave {COMPACT} and [stopped]."),
-        (f"```json\r\n{INDENTED}\r\n```\r\n", f"```json\n{COMPACT}\n```\n"),
-        (f"[{INDENTED}, ...]", f"[{COMPACT}, ...]"),
         (
             '{\n "a": 1.50,\n "a": 1E+2,\n "b": "\\u00e9  "\n}',
             '{"a":1.50,"a":1E+2,"b":"\\u00e9  "}',
@@ -98,6 +97,76 @@ def test_whatever_is_taken_for_json_is_json(text):
 )
 def test_fixes(text, fixed):
     assert fix(text) == fixed
+
+
+@pytest.mark.parametrize("frame", ["It gave {} and [stopped].", "```json\n{}\n```", "[{}, ...]"])
+def test_json_that_is_a_part_of_a_text_is_opt_in(frame):
+    text = frame.format(INDENTED)
+    assert fix(text) == text
+    assert fix(text, {Rule.INDENTED_JSON}) == frame.format(COMPACT)
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("name", UNSAFE.split())
+def test_what_is_not_prose_is_left_alone_and_stays_a_finding(tokui, load_once, name, piped):
+    path = Path(__file__).parents[2] / "cases/safe" / name
+    data, source = path.read_bytes(), "-" if piped else path
+    for encoding_name in ("o200k_base", "bytes"):
+        command = ("lint", source, "-e", encoding_name)
+        result = tokui(*command, "--fix", "--check", stdin=data)
+        assert (result.code, result.data) == (0, data)
+    fixes = [f for f in tokui(*command, "--json", stdin=data).json["findings"] if f["saves"]]
+    assert fixes and not any(f["safe"] for f in fixes)
+    rule = fixes[0]["rule"]
+    assert "(opt-in)" in tokui(*command, stdin=data).out
+    assert f"--also {rule}" in tokui(*command, "--fix", stdin=data).err
+    assert len(tokui(*command, "--fix", "--also", rule, stdin=data).data) < len(data)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "Use `a\xa0b` or ``a ` \u200b b``.",
+        "```\na \n\n\n\nb = '```' \n```",
+        "````md\n```\na \n```\nb \n````",
+        "1. Run:\n   ~~~\n   a \n   ~~~",
+        "> ```\n> a \n> ```",
+        "Like this: ```py\na \n\n\nb```",
+        "<pre>\na \n</pre>",
+        "    a \n\n\n\n    b ",
+        'Write “a\xa0b”, \'cafe\u0301\' and (\u200b), not "\\"\xad".',
+    ],
+)
+def test_prose_is_fixed_around_code_and_quotations(code):
+    assert fix(f"One. \n\n{code}\n\nIt's\xa0Ada's. \n") == f"One.\n\n{code}\n\nIt's Ada's.\n"
+
+
+@pytest.mark.parametrize(
+    "code", ["```\na \n", "@@ -1 +1 @@\n \n-a\n", 'A = """a \n\n\n"""', "def f():\n\n\n  a"]
+)
+def test_code_with_no_marked_end_runs_to_the_end(code):
+    assert fix(f"Apply this. \n{code}") == f"Apply this.\n{code}"
+
+
+def test_the_name_of_a_file_says_whether_it_is_prose(tokui, tmp_path):
+    for name, fixed in {"a.MD": "a\n", "a": "a\n", "a.rb": "a \n", "Makefile": "a \n"}.items():
+        (tmp_path / name).write_text("a \n")
+        assert tokui("lint", "-e", "bytes", "--fix", tmp_path / name).out == fixed
+    (tmp_path / "a.json").write_text(INDENTED)
+    assert tokui("lint", "-e", "bytes", "--fix", tmp_path / "a.json").out == COMPACT
+
+
+def test_a_fix_that_saves_no_token_is_no_finding(tokui, load_once):
+    text = "One.\r\nzero\u200bwidth"
+    assert len(reference_ids("o200k_base", text)) == len(reference_ids("o200k_base", fix(text)))
+    assert tokui("lint", "-e", "o200k_base", "--json", stdin=text).json["findings"] == []
+
+
+def test_a_long_run_of_spaces_is_encoded_once():
+    counting, encoded = encoding("bytes").configured(), []
+    counting.count_part = lambda text, before="": encoded.append(len(text)) or len(text)
+    assert find_savings("x" + " " * 50_000 + "\n", counting).saves == 50_000
+    assert sum(encoded) < 51_000
 
 
 @pytest.mark.parametrize(
@@ -178,14 +247,16 @@ def test_the_command(tokui):
         ("trailing-whitespace", 1, 8),
         ("indented-json", 2, 1),
     ]
-    assert tokui("lint", "--fix", stdin=text).out == f"Result:\n{COMPACT}\n"
+    assert tokui("lint", "--fix", stdin=text).out == f"Result:\n{INDENTED}\n"
+    opted = tokui("lint", "--fix", "--also", "indented-json", stdin=text)
+    assert opted.out == f"Result:\n{COMPACT}\n"
     assert tokui("lint", "--check", stdin=text).code == 1
     assert tokui("lint", "--check", stdin=f"Result:\n{COMPACT}\n").code == 0
     assert tokui("lint", "--fix", "--ignore", "indented-json", stdin=INDENTED).out == INDENTED
     assert tokui("lint", "--fix", "--also", Rule.THOUSANDS, stdin="1,234,567").out == "1234567"
     assert "Nothing to save" in tokui("lint", "-t", "").out
     assert "estimate" in tokui("lint", "-e", "heuristic", stdin=text).out
-    assert "and 10 smaller findings" in tokui("lint", stdin="a \n" * 60).out
+    assert "and 10 smaller findings" in tokui("lint", "-e", "bytes", stdin="a \n" * 60).out
 
 
 def test_unicode_escapes_are_an_opt_in_fix_that_keeps_the_data(tokui):

@@ -83,3 +83,14 @@ async def test_csv_is_previewed_and_left_out_of_fix_all():
         assert "(suggestion)" in app.pane("savings") and "Item 0,true" in app.pane("savings")
         await app.press("enter")
         assert app.text.startswith("name,in_stock\nItem 0,true\n")
+
+
+async def test_a_fix_in_code_is_applied_only_when_it_is_chosen():
+    code = "```\nb. \n```"
+    async with session(f"A. \n{code}", size=(120, 30)) as app:
+        await app.press("f6", "shift+tab")
+        assert "(1 opt-in)" in app.pane("savings") and "in code" in app.pane("savings")
+        await app.press("r", "a")
+        assert app.text == f"A.\n{code}"
+        await app.press("enter")
+        assert app.text == "A.\n```\nb.\n```"

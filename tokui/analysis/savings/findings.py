@@ -34,7 +34,7 @@ class Rule(StrEnum):
 OPT_IN = frozenset({Rule.THOUSANDS, Rule.JSON_IN_STRING, Rule.ESCAPES, Rule.REPEATED})
 # These change the format of the text. They have a preview, and `--fix` never applies them.
 SUGGESTIONS = frozenset({Rule.CSV})
-_NOT_SAFE = OPT_IN | SUGGESTIONS
+NO_FIX = frozenset({Rule.HASH, Rule.BASE64, Rule.SPLIT, Rule.SPECIAL})
 
 
 class Candidate(NamedTuple):
@@ -45,6 +45,7 @@ class Candidate(NamedTuple):
     rule: Rule
     replacement: str | None
     message: str
+    protected: bool = False  # it is in code, a quotation or data, so its fix is opt-in
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,16 +61,12 @@ class Finding:
     message: str  # may quote the text, so it is not safe to print as it is
     saves: int  # by this fix alone; 0 if there is no fix
     costs: int  # if there is no fix, what deleting this part would save; otherwise 0
-    trust: Trust  # False with an estimate, or if there was no safe cut nearby
+    trust: Trust  # not exact with an estimate, or if there was no safe cut nearby
+    safe: bool  # it has a fix that keeps the meaning, so `--fix` applies it by default
 
     @property
     def fixable(self) -> bool:
         return self.replacement is not None
-
-    @property
-    def safe(self) -> bool:
-        """Whether the fix keeps the meaning, so that `--fix` applies it by default."""
-        return self.fixable and self.rule not in _NOT_SAFE
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,10 +79,7 @@ class RuleTotal:
     saves: int  # by its fixes together; this can differ from their sum if some are adjacent
     costs: int  # the sum over its findings that have no fix
     trust: Trust
-
-    @property
-    def safe(self) -> bool:
-        return bool(self.fixable) and self.rule not in _NOT_SAFE
+    safe: int  # how many of its fixes are safe
 
 
 _Ranked = TypeVar("_Ranked", Finding, RuleTotal)

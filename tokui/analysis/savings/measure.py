@@ -17,8 +17,9 @@ class SavingsMeter:
     searching beyond `_NEAR` shares one allowance. A result that found no cut is not exact.
     """
 
-    def __init__(self, text: str, encoding: Encoding) -> None:
+    def __init__(self, text: str, encoding: Encoding, tokens: int) -> None:
         self._text, self._cuts = text, encoding.cuts
+        self._tokens = tokens - encoding.frame_size  # of the whole text
         self._count = lru_cache(maxsize=4096)(encoding.count_part)
         self._allowance = _ALLOWANCE + len(text)
 
@@ -33,7 +34,11 @@ class SavingsMeter:
             before = text[max(left - 1, 0) : left]
         head, tail = text[left:start], text[end:right]
         self._allowance -= max(len(head) + len(tail) - 2 * _NEAR, 0)
-        old = self._count(text[left:right], before)
+        if trust.exact and right - left > len(text) / 2:  # the rest is quicker to count
+            rest = (text[:left], ""), (text[right:], text[right - 1 : right])
+            old = self._tokens - sum(self._count(*part) for part in rest if part[0])
+        else:
+            old = self._count(text[left:right], before)
         return old - self._count(head + replacement + tail, before), trust
 
     def _cut_before(self, start: int) -> int | None:

@@ -1,4 +1,4 @@
-"""The rule that suggests CSV for a JSON list of similar records."""
+"""Look inside JSON: for lists that would be shorter as CSV, and for the prompts that it holds."""
 
 import csv
 import io
@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from tokui.analysis.outline.tree import Span
 from tokui.analysis.savings.findings import Candidate, Rule
 from tokui.analysis.savings.json_spans import compact
+from tokui.analysis.savings.repeats import MIN_LENGTH
 from tokui.progress import stop_if_cancelled
 
 MIN_RECORDS = 5
@@ -16,6 +17,7 @@ _MIN_FILLED = 0.8  # the share of the table's cells that the records must have
 _MAX_LENGTH = 0.8  # CSV is suggested only if it is this much shorter than JSON with no spaces
 _MAX_DEPTH = 3  # how many objects a list can be inside
 _REQUEST_KEYS = ("messages", "tools", "content", "contents", "input", "parts")  # an API needs JSON
+_PROMPT_KEYS = ("messages", "contents", "input", "conversations")
 _SEPARATORS = re.compile(r"[ \t\r\n,:]*")
 # Numbers stay as they are written, so that 1.50 and very long integers do not change.
 _read_value = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).raw_decode
@@ -28,6 +30,27 @@ def lists_of_records(text: str, spans: Iterable[Span]) -> Iterator[Candidate]:
             yield from _search(text, span, 0)
         except RecursionError:  # records are never nested so deeply
             continue
+
+
+def prompts(text: str, span: Span, depth: int = 0) -> list[Span]:
+    """The prompts in a JSON value: each request or list of messages, and each other string."""
+    start = span[0]
+    if text[start] not in "[{" or span[1] - start < 2 * MIN_LENGTH:
+        return [span]
+    try:
+        if text[start] == "{":
+            fields = _fields(text, start)
+            inside = [value for _, value in fields]
+            is_one = any(key in _PROMPT_KEYS and text[at] == "[" for key, (at, _) in fields)
+        else:
+            inside = list(_members(text, start))
+            first = _fields(text, inside[0][0]) if inside and text[inside[0][0]] == "{" else []
+            is_one = "role" in dict(first)
+    except RecursionError:
+        return []
+    if is_one:
+        return [span]
+    return [p for item in inside if depth < _MAX_DEPTH for p in prompts(text, item, depth + 1)]
 
 
 def _search(text: str, span: Span, depth: int) -> Iterator[Candidate]:

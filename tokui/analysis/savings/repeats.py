@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from tokui.analysis.outline.tree import Span
 from tokui.analysis.savings.findings import Candidate, Rule
@@ -13,15 +13,17 @@ _RARE_LENGTH = 40  # a shorter sentence is looked up together with those after i
 _SHORT_RUN = 6  # the fewest such sentences that can make a passage
 # A sentence ends at a line end, at a line end in a JSON string, or at a full stop.
 _SENTENCE_END = re.compile(r"\n|\\n|(?<=[^\d\s][.!?؟।])\s|(?<=[。！？])")
+_NOT_BLANK = re.compile(r"\S")
 
 
-def repeated_passages(text: str, data: Sequence[Span]) -> Iterator[Candidate]:
-    """Each later copy of a passage. `data` is the JSON in the text, which a fix must not cut."""
-    if len(text) < 2 * MIN_LENGTH:
-        return
-    spans = list(_sentence_spans(text))
+def repeated_passages(
+    text: str, prompts: Iterable[Span], data: Sequence[Span]
+) -> Iterator[Candidate]:
+    """Each later copy of a passage within one prompt. A fix must not cut `data`, the JSON."""
     line_starts: list[int] = []
-    for original, first, count in _repeats([text[start:end] for start, end in spans]):
+    each = (list(_sentence_spans(text, *p)) for p in prompts if p[1] - p[0] >= 2 * MIN_LENGTH)
+    runs = ((spans, run) for spans in each for run in _repeats([text[a:b] for a, b in spans]))
+    for spans, (original, first, count) in runs:
         line_starts = line_starts or [0, *(match.end() for match in re.finditer("\n", text))]
         top = bisect_right(line_starts, spans[original][0])
         bottom = bisect_right(line_starts, spans[original + count - 1][0])
@@ -33,10 +35,10 @@ def repeated_passages(text: str, data: Sequence[Span]) -> Iterator[Candidate]:
             yield Candidate(start, end, Rule.REPEATED, "", message)
 
 
-def _sentence_spans(text: str) -> Iterator[Span]:
+def _sentence_spans(text: str, start: int, stop: int) -> Iterator[Span]:
     """The sentences, without the whitespace around them. A line that has no full stop is one."""
-    start = 0
-    for end, next_start in (*map(re.Match.span, _SENTENCE_END.finditer(text)), (len(text), 0)):
+    ends = map(re.Match.span, _SENTENCE_END.finditer(text, start, stop))
+    for end, next_start in (*ends, (stop, 0)):
         piece = text[start:end]
         if stripped := piece.strip():
             first = end - len(piece.lstrip())
@@ -83,7 +85,7 @@ def _extended(sentences: list[str], original: int, copy: int, low: int) -> tuple
 def _span_to_delete(text: str, spans: Sequence[Span], first: int, last: int) -> Span:
     """The sentences with the whitespace on one side, so that the lines around them stay apart."""
     previous_end, start, end = spans[first - 1][1], spans[first][0], spans[last][1]
-    next_start = spans[last + 1][0] if last + 1 < len(spans) else len(text)
+    next_start = following.start() if (following := _NOT_BLANK.search(text, end)) else len(text)
     breaks_before = text.count("\n", previous_end, start)
     breaks_after = text.count("\n", end, next_start)
     if breaks_before and breaks_after:  # whole lines; the wider of the two gaps stays

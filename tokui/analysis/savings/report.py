@@ -1,15 +1,24 @@
-"""Run the rules, measure what they find, and apply fixes."""
+"""Run the rules, measure what they find, apply fixes, and write the result as JSON."""
 
 import heapq
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tokui.analysis.outline.tree import Span
-from tokui.analysis.savings import characters, records, repeats, whitespace
-from tokui.analysis.savings.findings import OPT_IN, Candidate, Finding, Rule, RuleTotal, ranked
+from tokui.analysis.savings import characters, protected, records, repeats, whitespace
+from tokui.analysis.savings.findings import (
+    OPT_IN,
+    SUGGESTIONS,
+    Candidate,
+    Finding,
+    Rule,
+    RuleTotal,
+    ranked,
+)
 from tokui.analysis.savings.json_spans import LAYOUT, json_spans
 from tokui.analysis.savings.measure import SavingsMeter
 from tokui.count import lowest
@@ -46,8 +55,8 @@ class Savings:
     saves: int  # by all the safe fixes together
 
     def safe(self, also: Collection[Rule] = ()) -> list[Finding]:
-        """The findings that have safe fixes, and those of the opt-in rules in `also`."""
-        wanted = OPT_IN.intersection(also)
+        """The findings that have safe fixes, and all the fixes of the rules in `also`."""
+        wanted = set(also) - SUGGESTIONS
         return [f for f in self.findings if f.safe or (f.fixable and f.rule in wanted)]
 
     def dollars_saved(self, price: Price | None, plan: Plan) -> float | None:
@@ -57,6 +66,10 @@ class Savings:
 
     def of_rule(self, rule: Rule) -> list[Finding]:
         return [finding for finding in self.findings if finding.rule is rule]
+
+    def like(self, chosen: Finding) -> list[Finding]:
+        """The findings of the same rule. A safe one never brings opt-in ones with it."""
+        return [f for f in self.of_rule(chosen.rule) if f.safe or not chosen.safe]
 
     def fixed(self, findings: Iterable[Finding]) -> tuple[str, int]:
         """The text after these findings' fixes, and the tokens saved, which are never below 0."""
@@ -73,18 +86,22 @@ class Savings:
         return Preview(head, self.text[start:end], new, tail, False)
 
 
-def find_savings(text: str, encoding: Encoding, ignored: Collection[Rule] = ()) -> Savings:
+def find_savings(
+    text: str, encoding: Encoding, ignored: Collection[Rule] = (), name: str = ""
+) -> Savings:
+    """Run every rule. `name` is the name of the text's file, which tells whether it is prose."""
     tokens = encoding.count(text)
-    candidates = [s for s in _candidates(text, encoding) if s.rule not in ignored]
+    candidates = [s for s in _candidates(text, encoding, name) if s.rule not in ignored]
     candidates.sort(key=lambda candidate: (candidate.start, -candidate.end))
-    findings = tuple(_measured(text, encoding, candidates))
+    findings = tuple(_measured(text, encoding, tokens, candidates))
     totals = []
     for rule in Rule:
         if own := [finding for finding in findings if finding.rule is rule]:
             saves = _fixed(text, encoding, tokens, own)[1]
             fixable, costs = sum(f.fixable for f in own), sum(f.costs for f in own)
             trust = encoding.trust & lowest(f.trust for f in own if not f.fixable)
-            totals.append(RuleTotal(rule, len(own), fixable, saves, costs, trust))
+            safe = sum(f.safe for f in own)
+            totals.append(RuleTotal(rule, len(own), fixable, saves, costs, trust, safe))
     saves = _fixed(text, encoding, tokens, (f for f in findings if f.safe))[1]
     return Savings(text, encoding, tokens, findings, _in_order(totals), saves)
 
@@ -94,10 +111,10 @@ def combined_totals(results: Sequence[Savings]) -> tuple[RuleTotal, ...]:
     totals = []
     for rule in Rule:
         if own := [total for result in results for total in result.totals if total.rule is rule]:
-            columns = zip(*((t.findings, t.fixable, t.saves, t.costs) for t in own), strict=True)
-            findings, fixable, saves, costs = map(sum, columns)
+            rows = ((t.findings, t.fixable, t.saves, t.costs, t.safe) for t in own)
+            findings, fixable, saves, costs, safe = map(sum, zip(*rows, strict=True))
             trust = lowest(total.trust for total in own)
-            totals.append(RuleTotal(rule, findings, fixable, saves, costs, trust))
+            totals.append(RuleTotal(rule, findings, fixable, saves, costs, trust, safe))
     return _in_order(totals)
 
 
@@ -105,9 +122,35 @@ def _in_order(totals: Iterable[RuleTotal]) -> tuple[RuleTotal, ...]:
     return tuple(sorted(ranked(totals), key=lambda total: not (total.safe and total.saves)))
 
 
-def _candidates(text: str, encoding: Encoding) -> Iterator[Candidate]:
-    """What the rules find, except where another finding covers it or JSON's data would change."""
+def _candidates(text: str, encoding: Encoding, name: str) -> Iterator[Candidate]:
+    """What the rules find. A fix that could change what the text says is marked as protected."""
     data = list(json_spans(text))
+    if protected.is_all_json(text, data):
+        prompts: Iterable[Span] = (p for span in data for p in records.prompts(text, span))
+        yield from _found(text, encoding, data, prompts)
+        return
+    code, is_prose = protected.code_spans(text, name)
+    prompts = [(0, len(text))] if is_prose else protected.strings_and_lines(text)
+    quotations = cache(lambda: protected.quotations(text))
+    for found in _found(text, encoding, data, prompts):
+        if found.replacement is None or found.rule in OPT_IN | SUGGESTIONS:
+            where = ""
+        elif _touches(found, code):
+            where = "in code" if is_prose else "in code or data"
+        elif found.rule is Rule.INDENTED_JSON:
+            where = "may be an example"
+        else:
+            is_character = found.rule in (Rule.INVISIBLE, Rule.DECOMPOSED)
+            where = "quoted" if is_character and _touches(found, quotations()) else ""
+        yield (
+            found._replace(message=f"{found.message}, {where}", protected=True) if where else found
+        )
+
+
+def _found(
+    text: str, encoding: Encoding, data: Sequence[Span], prompts: Iterable[Span]
+) -> Iterator[Candidate]:
+    """What the rules find, except where another finding covers it or JSON's data would change."""
     blank = list(whitespace.blank_lines(text))
     numbers = [s for s in characters.thousands_separators(text) if not _touches(s, data)]
     spelling = [
@@ -127,7 +170,7 @@ def _candidates(text: str, encoding: Encoding) -> Iterator[Candidate]:
     for candidate in spelling:
         in_data = candidate._replace(replacement=None, message=f"{candidate.message}, in JSON data")
         yield in_data if _touches(candidate, data) else candidate
-    yield from repeats.repeated_passages(text, data)
+    yield from repeats.repeated_passages(text, prompts, data)
     yield from records.lists_of_records(text, data)
     yield from characters.hashes_and_base64(text)
     yield from characters.special_strings(text, encoding)
@@ -141,29 +184,32 @@ def _touches(candidate: Candidate, others: Sequence[Span] | Sequence[Candidate])
     return index > 0 and others[index - 1][1] > candidate.start
 
 
-def _measured(text: str, encoding: Encoding, candidates: Iterable[Candidate]) -> Iterator[Finding]:
-    meter = SavingsMeter(text, encoding)
+def _measured(
+    text: str, encoding: Encoding, tokens: int, candidates: Iterable[Candidate]
+) -> Iterator[Finding]:
+    meter = SavingsMeter(text, encoding, tokens)
     line, line_start, seen = 1, 0, 0
-    for start, end, rule, replacement, message in candidates:
+    for start, end, rule, replacement, message, is_protected in candidates:
         stop_if_cancelled()
         if breaks := text.count("\n", seen, start):
             line, line_start = line + breaks, text.rindex("\n", seen, start) + 1
         seen = start
         weight, trust = meter.saving(start, end, replacement or "")
         saves, costs = (0, max(weight, 0)) if replacement is None else (weight, 0)
-        if saves >= 0:
+        if saves > 0 or replacement is None:
             place = line, start - line_start + 1, start, end
-            trust = trust & encoding.trust
-            yield Finding(rule, *place, replacement, message, saves, costs, trust)
+            trust &= encoding.trust
+            safe = saves > 0 and not (is_protected or rule in OPT_IN or rule in SUGGESTIONS)
+            yield Finding(rule, *place, replacement, message, saves, costs, trust, safe)
 
 
 def _fixed(
     text: str, encoding: Encoding, tokens: int, findings: Iterable[Finding]
 ) -> tuple[str, int]:
     fixes = sorted((f for f in findings if f.fixable), key=lambda finding: finding.start)
-    # Adjacent fixes can raise the count together, though neither does alone. Then fewer are used.
+    # Adjacent fixes can raise the count together, though neither does alone. Then one is used.
     best = heapq.nlargest(1, fixes, key=lambda finding: finding.saves)
-    for chosen in filter(None, (fixes, [f for f in fixes if f.saves], best)):
+    for chosen in filter(None, (fixes, best)):
         by_rule = ([f for f in chosen if f.rule is rule] for rule in Rule)
         edits = (_edits(text, own) for own in by_rule)
         result = whitespace.spliced(text, heapq.merge(*edits, key=lambda e: (e[0], -e[1])))
@@ -180,3 +226,44 @@ def _edits(text: str, findings: Iterable[Finding]) -> Iterator[tuple[int, int, s
             yield from ((*m.span(), "") for m in pattern.finditer(text, finding.start, finding.end))
         else:
             yield finding.start, finding.end, finding.replacement or ""
+
+
+def savings_as_json(savings: Savings, dollars: float | None) -> dict[str, Any]:
+    return {
+        "tokens": savings.tokens,
+        "saves": savings.saves,
+        "dollars": dollars,
+        "findings": [_finding_as_json(finding) for finding in savings.findings],
+        "rules": totals_as_json(savings.totals),
+    }
+
+
+def totals_as_json(totals: Iterable[RuleTotal]) -> list[dict[str, Any]]:
+    return [
+        {
+            "rule": total.rule.value,
+            "findings": total.findings,
+            "fixable": total.fixable,
+            "safe": total.safe,
+            "saves": total.saves,
+            "costs": total.costs,
+            **total.trust.as_json(),
+        }
+        for total in totals
+    ]
+
+
+def _finding_as_json(finding: Finding) -> dict[str, Any]:
+    return {
+        "rule": finding.rule.value,
+        "line": finding.line,
+        "column": finding.column,
+        "start": finding.start,
+        "end": finding.end,
+        "replacement": finding.replacement,
+        "message": finding.message,
+        "saves": finding.saves,
+        "costs": finding.costs,
+        **finding.trust.as_json(),
+        "safe": finding.safe,
+    }

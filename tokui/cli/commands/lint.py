@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import click
 
 from tokui.analysis.many_files import FileBatch, find_files, measure_files
-from tokui.analysis.savings import OPT_IN, Rule, Savings, combined_totals, find_savings
-from tokui.analysis.savings.as_json import savings_as_json, totals_as_json
+from tokui.analysis.savings import NO_FIX, SUGGESTIONS, Rule, Savings, combined_totals, find_savings
+from tokui.analysis.savings.report import savings_as_json, totals_as_json
 from tokui.cli.shared.folder_options import exclude_option
 from tokui.cli.shared.inputs import with_sources
 from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
@@ -41,8 +41,9 @@ class _Linted(NamedTuple):
 @click.option(
     "--also",
     multiple=True,
-    type=click.Choice(sorted(rule.value for rule in OPT_IN)),
-    help="With --fix or --check, use the fixes of this opt-in rule too.",
+    type=click.Choice([rule.value for rule in Rule if rule not in NO_FIX | SUGGESTIONS]),
+    metavar="RULE",
+    help="With --fix or --check, use the opt-in fixes of this rule too.",
 )
 @click.option(
     "--ignore",
@@ -80,8 +81,8 @@ def command(
       tokui lint prompt.md --fix > shorter.md
 
     Each saving is measured by encoding the changed text. --fix takes one text and prints it. It
-    keeps the meaning, never raises the count, and never writes to the file. The exit code is 0
-    whatever is found, unless you add --check.
+    never raises the count, and never writes to the file. A fix in code, in a quotation or in a
+    file that is not prose is opt-in. The exit code is 0 whatever is found, unless you add --check.
     """
     if also and not (fix or check):
         raise click.UsageError("Use --also together with --fix or --check.")
@@ -92,7 +93,7 @@ def command(
     price = None if fix and not as_json else price_of(encoding.model, choice.settings)
 
     def lint(source: Source) -> _Linted:
-        savings = find_savings(source.read(), encoding, set(map(Rule, ignore)))
+        savings = find_savings(source.read(), encoding, set(map(Rule, ignore)), source.name)
         fixed, saved = savings.fixed(savings.safe(set(map(Rule, also))) if fix or check else ())
         dollars = savings.dollars_saved(price, plan)
         if files.several:  # the texts of a whole folder are not kept in memory
@@ -120,6 +121,9 @@ def command(
     remarks += (f"{source.name}: fixes save {_outcome(linted)}" for source, linted in failures)
     if fix and not (as_json or failures):
         remarks.append(f"saved {_outcome(results[0][1])}")
+        left = (t.rule for t in results[0][1].savings.totals if t.fixable > t.safe)
+        if rules := [f"--also {r}" for r in left if r not in also and r not in SUGGESTIONS]:
+            remarks.append(f"fixes that can change the meaning need {' '.join(rules)}")
     for remark in remarks:
         note(remark)
     return InputError.exit_code if files.errors else CheckFailedError.exit_code if failures else 0

@@ -9,7 +9,6 @@ from rich.table import Table
 from rich.text import Text
 
 from tokui.analysis.savings import (
-    OPT_IN,
     SUGGESTIONS,
     Finding,
     Rule,
@@ -67,7 +66,7 @@ def rule_row(total: RuleTotal, styles: Styles) -> Text:
         (total.rule.value + count, styles.strong),
         "  ",
         Text(", ").join(_total_tokens(total, styles)),
-        _caution(total.rule, styles),
+        _caution(total, styles),
         no_wrap=True,
     )
 
@@ -107,6 +106,7 @@ def preview(savings: Savings, finding: Finding, styles: Styles, *, short: bool =
             grid.add_row(Text("+", styles.good), line(shown.new, styles.good))
     remark = "" if finding.trust.exact else ", estimate"
     remark += "" if finding.fixable else " · no safe fix"
+    remark += " · can change the meaning" if finding.fixable and not finding.safe else ""
     source = f" in {visible(savings.encoding.name)}{remark}"
     grid.add_row(Text(), Text.assemble(_tokens_of(finding, styles), (source, styles.muted)))
     return grid
@@ -160,7 +160,7 @@ def _findings_table(
         )
         for finding in sorted(listed, key=lambda finding: finding.start):
             place = Text.assemble(name and f"{visible(name)}:", _place(finding, styles))
-            message = Text.assemble(visible(finding.message), _caution(finding.rule, styles))
+            message = Text.assemble(visible(finding.message), _caution(finding, styles))
             grid.add_row(place, _tokens_of(finding, styles), message)
     notes = left_out(hidden, "smaller finding", styles)
     if has_estimate:
@@ -188,7 +188,7 @@ def _totals_table(totals: Iterable[RuleTotal], styles: Styles) -> Table:
     grid = table(styles, "rule", ">found", ">tokens")
     for total in totals:
         grid.add_row(
-            Text.assemble(total.rule.value, _caution(total.rule, styles)),
+            Text.assemble(total.rule.value, _caution(total, styles)),
             Text(figure(total.findings)),
             Text("\n").join(_total_tokens(total, styles)),
         )
@@ -216,6 +216,8 @@ def _place(finding: Finding, styles: Styles) -> Text:
     return Text.assemble((f"{finding.line}:{finding.column}", styles.muted))
 
 
-def _caution(rule: Rule, styles: Styles) -> tuple[str, Style]:
-    words = " (opt-in)" if rule in OPT_IN else " (suggestion)" if rule in SUGGESTIONS else ""
-    return words, styles.muted
+def _caution(found: Finding | RuleTotal, styles: Styles) -> tuple[str, Style]:
+    opt_in = found.fixable - found.safe
+    if found.rule in SUGGESTIONS or not opt_in:
+        return " (suggestion)" if opt_in else "", styles.muted
+    return f" ({opt_in:,} opt-in)" if found.safe else " (opt-in)", styles.muted

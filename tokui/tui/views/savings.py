@@ -48,7 +48,7 @@ class SavingsView(AnalysisView[_Found]):
         "Lists changes that save tokens, such as removing the indentation of JSON. The findings "
         "are grouped by rule, and each saving is measured by encoding the changed text. Choose a "
         "finding to see its fix before you apply it. Each fix is one undo step. “Fix all” leaves "
-        "out the rules marked opt-in or suggestion, because they can change the meaning. A "
+        "out what is marked opt-in or suggestion, because it can change the meaning. A "
         "finding marked “costs” has no safe fix."
     )
 
@@ -130,7 +130,7 @@ class SavingsView(AnalysisView[_Found]):
             self._fix(lambda found, chosen: [chosen])
 
     def action_savings_fix_rule(self) -> None:
-        self._fix(lambda found, chosen: found.of_rule(chosen.rule))
+        self._fix(lambda found, chosen: found.like(chosen))
 
     def action_savings_fix_all(self) -> None:
         self._fix(lambda found, chosen: found.safe())
@@ -175,10 +175,10 @@ class SavingsView(AnalysisView[_Found]):
         self.workspace.workers.start(lambda job: found.fixed(fixes), apply)
 
     def _work(self, encoding: Encoding) -> Work[_Found]:
-        text = self.workspace.text_later()
+        text, name = self.workspace.text_later(), self.workspace.document.name
 
         def work(job: Job) -> _Found:
-            found = find_savings(text(), encoding)
+            found = find_savings(text(), encoding, name=name)
             return _Found(found, {t.rule: ranked(found.of_rule(t.rule)) for t in found.totals})
 
         return work
