@@ -59,9 +59,29 @@ def test_check_names_each_line_that_does_not_fit(tokui):
     assert tokui("chat", "--check", "--window", 21, stdin=text).code == 0
 
 
-def test_check_warns_when_it_passes_a_request_that_was_not_all_counted(tokui):
-    result = tokui("chat", "--check", stdin=request(3, new_field="some words"))
-    assert result.code == 0 and "a part was not counted" in result.err
+WORDS = "word " * 2000
+
+
+@pytest.mark.parametrize(
+    ("extra", "window", "code"),
+    [
+        ({"new_field": WORDS}, 100, 3),
+        ({"new_field": WORDS}, 100_000, 0),
+        ({"messages": [{"role": "user", "content": [{"type": "new", "new": WORDS}]}]}, 100, 3),
+        ({"messages": [{"role": "user", "content": "Hi", "new": WORDS}]}, 100, 3),
+        ({"previous_response_id": "id"}, 100_000, 3),
+        ({"new_field": WORDS}, 5, 1),
+    ],
+    ids=range(6),
+)
+def test_check_does_not_pass_if_what_was_not_counted_might_decide(tokui, extra, window, code):
+    text = json.dumps(json.loads(request(3)) | extra)
+    if "previous_response_id" in extra:
+        text = json.dumps({"model": "gpt-5", "input": "Hi"} | extra)
+    result = tokui("chat", "--check", "--window", window, stdin=text)
+    assert result.code == code and ("--allow-estimate" in result.err) == (code == 3)
+    allowed = tokui("chat", "--check", "--window", window, "--allow-estimate", stdin=text)
+    assert allowed.code == code % 3 and ("a part was not counted" in allowed.err) == (code == 3)
     assert tokui("chat", "--check", stdin=request(3)).err == ""
 
 

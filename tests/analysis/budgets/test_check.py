@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
+from random import Random
 
 import pytest
 from markdown_it import MarkdownIt
@@ -72,6 +74,8 @@ def test_growth_may_reach_its_limit_and_not_pass_it(tokui, limit):
         put("prompts/a.md", "x" * size)
         result = tokui("check", "--against", "HEAD", "--json")
         assert (result.code, rows(result, "tokens", "before")) == (code, [(size, 100)])
+    assert_refused(tokui("check"), 2, "nothing was checked", "--against")
+    budget(max_growth=limit, max_tokens=200)
     unchecked = tokui("check")
     assert unchecked.code == 0
     assert "max_growth was not checked" in unchecked.err
@@ -142,6 +146,8 @@ def test_patterns(tokui, keys, found):
         ({"paths": [1]}, "paths must be a list of patterns"),
         ({"max_token": 5}, "did you mean max_tokens"),
         ({"max_tokens": "4k"}, "max_tokens must be a whole number"),
+        ({"max_total": -1}, "max_total must be a whole number"),
+        ({"allow_estimate": "false"}, "allow_estimate must be true or false"),
         ({"max_tokens": True}, "max_tokens must be a whole number"),
         ({"max_growth": 0.05}, "max_growth must be a percentage"),
         ({"max_growth": "-5%"}, "max_growth must be a percentage"),
@@ -188,7 +194,8 @@ def test_an_estimate_is_allowed_on_request_and_is_labelled(tokui):
     result = tokui("check", "--allow-estimate", "--against", "HEAD")
     assert result.code == 1
     assert "grew by ~2 tokens" in result.out
-    assert tokui("check", "--allow-estimate", "--json").json["exact"] is False
+    budget(encoding="heuristic", max_tokens=99, allow_estimate=True)
+    assert tokui("check", "--json").json["exact"] is False
     assert tokui("check", "-e", "bytes", "--json").json["encoding"] == "bytes"
 
 
@@ -241,9 +248,93 @@ def test_the_examples_in_the_help_and_the_manual_work(tokui, load_once):
         assert rows(tokui("check", "--json"), "limit", "ok") == [(4000, True)]
 
 
-def test_a_linked_folder_that_is_not_searched_is_named(tokui):
+def test_a_linked_folder_is_searched_or_else_named(tokui, tmp_path_factory):
     budget(max_tokens=1000)
     put("prompts/a.md", PROMPT)
     put("elsewhere/b.md", PROMPT)
     Path("prompts/more").symlink_to("../elsewhere")
-    assert "more: skipped, a link to a folder" in tokui("check").err
+    Path("elsewhere/circle").symlink_to("../prompts")
+    Path("prompts/outside").symlink_to(tmp_path_factory.mktemp("outside"))
+    result = tokui("check", "--json")
+    assert rows(result, "path") == [("prompts/a.md",), ("prompts/more/b.md",)]
+    assert all(
+        f"{name}: skipped, a link to a folder" in result.err for name in ("circle", "outside")
+    )
+
+
+def prose(seed, words=200):
+    vocabulary = [f"{word}{n}" for word in PROMPT.split() for n in range(9)]
+    return " ".join(Random(seed).choices(vocabulary, k=words)) + "\n"
+
+
+@pytest.mark.parametrize("how", ["git mv", "mv", "add", "commit", "link"])
+@pytest.mark.parametrize("words", [100, 2000])
+def test_a_rename_is_followed(tokui, how, words):
+    budget(max_growth="5%")
+    for name in ("a", "deleted", "kept"):
+        put(f"prompts/{name}.md", prose(name))
+    put("prompts/part.md", prose("a")[:40])
+    commit()
+    git("rm", "-q", "prompts/deleted.md", "prompts/part.md")
+    if how == "git mv":
+        git("mv", "prompts/a.md", "prompts/b.md")
+    Path("prompts/a.md").unlink(missing_ok=True)
+    put("prompts/b.md", prose("a").replace("kind.1", "nice") + prose("more", words))
+    put("prompts/new.md", prose("new"))
+    if how == "link":
+        Path("prompts/a.md").symlink_to("b.md")
+    elif how == "add":
+        git("add", "-A")
+    elif how == "commit":
+        commit()
+    command = ("check", "--against", "HEAD~1" if how == "commit" else "HEAD")
+    result = tokui(*command, "--json")
+    assert result.code == 1
+    assert rows(result, "path", "renamed_from", "before", "ok")[-3:] == [
+        ("prompts/b.md", "prompts/a.md", len(prose("a")), False),
+        ("prompts/kept.md", None, len(prose("kept")), True),
+        ("prompts/new.md", None, None, True),
+    ]
+
+
+def test_after_git_mv_even_a_whole_new_text_is_compared(tokui):
+    budget(max_growth="5%")
+    put("prompts/a.md", "x" * 100)
+    commit()
+    git("mv", "prompts/a.md", "prompts/b.md")
+    put("prompts/b.md", "y" * 150)
+    result = tokui("check", "--against", "HEAD")
+    assert result.code == 1 and "FAIL  prompts/a.md → prompts/b.md" in result.out
+
+
+def test_what_was_not_checked_is_not_called_ok(tokui):
+    budget(max_growth=0)
+    put("prompts/a.md", "café".encode("cp1252"))
+    assert_refused(tokui("check", "--against", "HEAD", "--charset", "cp1252"), 2, "file is new")
+    commit()
+    put("prompts/b.md", PROMPT)
+    result = tokui("check", "--against", "HEAD", "--charset", "cp1252")
+    assert result.code == 0 and "1 file of 2 had no limit to check" in result.out
+    put("prompts/a.md", "café and more")
+    result = tokui("check", "--against", "HEAD")
+    assert result.code == 2 and "a.md: its growth is not known" in result.err
+
+
+def test_a_total_counts_a_linked_file_once_and_failures_come_first(tokui):
+    put("AGENTS.md", "a" * 30)
+    put("skills/x/SKILL.md", "b" * 50)
+    Path("CLAUDE.md").symlink_to("AGENTS.md")
+    Path("more").symlink_to("skills")
+    paths = ["*.md", "skills", "more/**/*.md"]
+    budget(paths=paths, max_total=80)
+    result = tokui("check", "--json")
+    (total,) = result.json["totals"]
+    assert (result.code, total["tokens"], total["limit"], total["ok"]) == (0, 80, 80, True)
+    assert (total["paths"], total["files"]) == (paths, ["skills/x/SKILL.md", "AGENTS.md"])
+    budget(paths=paths, max_total=79)
+    assert (tokui("check").code, tokui("check", "--json").json["ok"]) == (1, False)
+    budget(paths=paths, max_total=79, max_tokens=49)
+    for form in ("table", "markdown"):
+        report = tokui("check", "--format", form, "--against", "HEAD").out
+        assert re.findall(r"\b(?:FAIL|ok)\b", report) == ["FAIL"] * 3 + ["ok"] * 2
+        assert "is 1 token over its limit" in report and "A total is over budget." in report

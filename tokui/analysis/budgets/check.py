@@ -31,6 +31,12 @@ class FileCheck:
     before: int | None = None  # None if the file is new, or if no revision was given
     allowed_growth: int | None = None  # in tokens
     sections: Sequence[SectionGrowth] = ()  # those that grew, with the largest growth first
+    renamed_from: str | None = None
+    in_total: bool = False  # its budget has max_total
+
+    @property
+    def is_checked(self) -> bool:
+        return self.in_total or self.limit is not None or self.allowed_growth is not None
 
     @property
     def growth(self) -> int:
@@ -50,17 +56,36 @@ class FileCheck:
 
 
 @dataclass(frozen=True, slots=True)
+class TotalCheck:
+    """The files of one budget together, against its max_total."""
+
+    paths: Sequence[str]  # the budget's patterns
+    encoding: Encoding
+    files: Sequence[FileCheck]  # largest first. A file that links also lead to is here once
+    limit: int
+
+    @property
+    def tokens(self) -> int:
+        return sum(file.tokens for file in self.files)
+
+    @property
+    def ok(self) -> bool:
+        return self.tokens <= self.limit
+
+
+@dataclass(frozen=True, slots=True)
 class CheckReport:
     """The result for every file of every budget."""
 
     against: str | None
     files: list[FileCheck] = field(default_factory=list)
+    totals: list[TotalCheck] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # a file that was not checked, or a pattern
 
     @property
     def ok(self) -> bool:
-        return not self.errors and all(file.ok for file in self.files)
+        return not self.errors and all(f.ok for f in self.files) and all(t.ok for t in self.totals)
 
     @property
     def trust(self) -> Trust:
@@ -73,11 +98,11 @@ class CheckReport:
 
 def check_budgets(
     config: BudgetFile,
-    load: Callable[[str | None], Encoding],
+    load: Callable[[str | None, bool], Encoding],
     against: str | None = None,
     charset: str | None = None,
 ) -> CheckReport:
-    """Check every budget. `load` gets the encoding that a budget names, or None if it has none."""
+    """Check every budget. `load` gets a budget's encoding, if it names one, and allow_estimate."""
     root, report = config.path.parent, CheckReport(against)
     revision = None if against is None else Revision(root, against)
     if revision is None and any(budget.max_growth for budget in config.budgets):
@@ -88,7 +113,7 @@ def check_budgets(
         # As in a folder, a binary file is skipped and an unreadable one does not stop the rest.
         batch: FileBatch[FileCheck] = FileBatch([Source(path, None, charset) for path in paths])
         batch.has_folder = True
-        encoding = load(_encoding_name(budget, root))
+        encoding = load(_encoding_name(budget, root), budget.allow_estimate)
         measure_files(batch, partial(_check, budget, encoding, root, revision, report))
         report.files.extend(result for _, result in batch.results)
         report.notes.extend(batch.notes())
@@ -98,6 +123,18 @@ def check_budgets(
             if skipped.issuperset(map(str, found)):
                 what = "only binary files" if found else "no file"
                 raise InputError(f"{config.path}: the pattern {pattern} matches {what}")
+        if budget.max_total is not None:
+            # Of several names for one file, the last is kept: the one with no link in it.
+            files = sorted((f for _, f in batch.results), key=lambda f: _is_direct(f.path, root))
+            distinct = {os.path.realpath(root / file.path): file for file in files}
+            files = sorted(distinct.values(), key=lambda file: -file.tokens)
+            report.totals.append(TotalCheck(budget.paths, encoding, files, budget.max_total))
+    if not (report.errors or any(file.is_checked for file in report.files)):
+        why = f"every file is new since {against}" if against else "that needs --against REV"
+        raise InputError(
+            f"nothing was checked: the only limit is max_growth, and {why}",
+            cure="add max_tokens or max_total" if against else "add --against HEAD, for example",
+        )
     return report
 
 
@@ -110,16 +147,37 @@ def _matching(pattern: str, budget: Budget, root: Path, report: CheckReport) -> 
         start, wildcards = root / fixed, PathPatterns(["/" + pattern.removeprefix(fixed)])
         if not os.path.isdir(start):  # noqa: PTH112 (it never raises)
             return []
-    listed: FileBatch[None] = find_files([Source(start)])
-    if wildcards and "**" not in pattern:  # with `**`, a skipped link or submodule may hold matches
-        listed.skipped.clear()
-    report.notes.extend(note for note in listed.notes() if note not in report.notes)
-    report.errors.extend(listed.errors)
-    paths = [source.path for source in listed.sources if source.path]
+    paths: list[Path] = []
+    pending = [start]
+    while pending:
+        listed: FileBatch[None] = find_files([Source(pending.pop())])
+        paths += (source.path for source in listed.sources if source.path)
+        links = [name for name, _ in listed.skipped if _is_link_to_follow(Path(name), start, root)]
+        pending += map(Path, links)
+        # With `**`, a link or a submodule that was skipped may hold matches.
+        may_match = wildcards is None or "**" in pattern
+        listed.skipped = [item for item in listed.skipped if may_match and item[0] not in links]
+        report.notes.extend(note for note in listed.notes() if note not in report.notes)
+        report.errors.extend(listed.errors)
     if wildcards:
         paths = [path for path in paths if wildcards.verdict(path.relative_to(start).as_posix())]
     excluded = exclusions(budget.exclude)
     return [path for path in paths if not excluded.covers(_shown(path, root))]
+
+
+def _is_link_to_follow(path: Path, start: Path, root: Path) -> bool:
+    """Whether this is a link to a folder of the project that does not lead in a circle."""
+    if not (path.is_symlink() and os.path.isdir(path)):  # noqa: PTH112 (it never raises)
+        return False
+    target = path.resolve()
+    above = (folder.resolve() for folder in path.parents if folder.is_relative_to(start))
+    return target.is_relative_to(root.resolve()) and not any(
+        f.is_relative_to(target) for f in above
+    )
+
+
+def _is_direct(path: str, root: Path) -> bool:
+    return (root / path).resolve() == root.resolve() / path
 
 
 def _shown(path: Path, root: Path) -> str:
@@ -144,21 +202,24 @@ def _check(
 ) -> FileCheck:
     assert source.path is not None
     path, limit = _shown(source.path, root), budget.max_tokens
+    result = partial(FileCheck, path, encoding, in_total=budget.max_total is not None)
     if revision is None:
-        return FileCheck(path, encoding, encoding.count_stream(source.stream()), limit)
+        return result(encoding.count_stream(source.stream()), limit)
     text = source.read()
     tokens = encoding.count(text)
     try:
-        earlier = revision.text_of(source.path, text, source.charset)
+        earlier = revision.earlier(source.path, text, source.charset)
     except InputError as error:
-        report.notes.append(f"{path} is checked as a new file: {error}")
+        problems = report.errors if budget.max_growth else report.notes
+        problems.append(f"{path}: its growth is not known, because {error}")
         earlier = None
     if earlier is None:
-        return FileCheck(path, encoding, tokens, limit)
-    before = tokens if earlier == text else encoding.count(earlier)
+        return result(tokens, limit)
+    before = tokens if earlier.text == text else encoding.count(earlier.text)
     allowed = budget.max_growth.tokens(before) if budget.max_growth else None
-    sections = _grown_sections(earlier, text, encoding, path) if tokens > before else []
-    return FileCheck(path, encoding, tokens, limit, before, allowed, sections)
+    sections = _grown_sections(earlier.text, text, encoding, path) if tokens > before else []
+    old_path = _shown(earlier.renamed_from, root.resolve()) if earlier.renamed_from else None
+    return result(tokens, limit, before, allowed, sections, old_path)
 
 
 def _grown_sections(before: str, after: str, encoding: Encoding, name: str) -> list[SectionGrowth]:

@@ -12,7 +12,8 @@ from tokui.errors import InputError
 from tokui.settings import did_you_mean, read_toml
 
 _OWN_FILE, _PYPROJECT = "tokui.toml", "pyproject.toml"
-_KEYS = ("paths", "exclude", "encoding", "max_tokens", "max_growth")
+_LIMITS = ("max_tokens", "max_total", "max_growth")
+_KEYS = ("paths", "exclude", "encoding", "allow_estimate", *_LIMITS)
 _MAX_TOKENS = 10**12
 _GROWTH = re.compile(r"\+?(?:(?P<percent>\d{1,9}(?:\.\d{1,9})?)\s*%|(?P<tokens>\d{1,12}))")
 
@@ -29,12 +30,14 @@ class GrowthLimit(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Budget:
-    """The limits on each file that some patterns match."""
+    """The limits on the files that some patterns match."""
 
     paths: tuple[str, ...]
     exclude: tuple[str, ...]
     encoding: str | None
-    max_tokens: int | None
+    allow_estimate: bool
+    max_tokens: int | None  # for each file
+    max_total: int | None  # for all of them together
     max_growth: GrowthLimit | None
 
 
@@ -73,17 +76,25 @@ def _read_budgets(path: Path, table: dict[str, Any], name: str) -> BudgetFile:
 def _budget(entry: dict[str, Any], where: str) -> Budget:
     _refuse_unknown_keys(entry, _KEYS, where)
     paths, exclude = _patterns(entry, "paths", where), _patterns(entry, "exclude", where)
-    encoding, max_tokens = entry.get("encoding"), entry.get("max_tokens")
+    encoding, allow_estimate = entry.get("encoding"), entry.get("allow_estimate", False)
     if not paths:
         raise InputError(f"{where} has no paths", cure='add paths = ["prompts/**/*.md"]')
     if encoding is not None and not (encoding and isinstance(encoding, str)):
         raise InputError(f'{where}: encoding must be a name, such as "gpt-4o"')
-    if max_tokens is not None and not (type(max_tokens) is int and 0 <= max_tokens <= _MAX_TOKENS):
-        raise InputError(f"{where}: max_tokens must be a whole number, such as 4000")
-    if max_tokens is None and "max_growth" not in entry:
-        raise InputError(f"{where} has no limit", cure="add max_tokens or max_growth")
+    if not isinstance(allow_estimate, bool):
+        raise InputError(f"{where}: allow_estimate must be true or false, with no quotes")
+    if entry.keys().isdisjoint(_LIMITS):
+        raise InputError(f"{where} has no limit", cure="add max_tokens, max_total or max_growth")
+    each, total = _size_limit(entry, "max_tokens", where), _size_limit(entry, "max_total", where)
     growth = _growth_limit(entry["max_growth"], where) if "max_growth" in entry else None
-    return Budget(paths, exclude, encoding, max_tokens, growth)
+    return Budget(paths, exclude, encoding, allow_estimate, each, total, growth)
+
+
+def _size_limit(entry: dict[str, Any], key: str, where: str) -> int | None:
+    limit: int | None = entry.get(key)
+    if limit is not None and not (type(limit) is int and 0 <= limit <= _MAX_TOKENS):
+        raise InputError(f"{where}: {key} must be a whole number, such as 4000")
+    return limit
 
 
 def _patterns(entry: dict[str, Any], key: str, where: str) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """`tokui chat`: count a chat request, part by part."""
 
+import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from tokui.chat.as_json import SECOND_REPLY_HINT, as_data
 from tokui.chat.counting import analyse_each
 from tokui.chat.formats.detect import read_requests
 from tokui.chat.framing.openai import has_openai_framing
+from tokui.chat.not_counted import NotCounted
 from tokui.chat.report import ChatOptions, ChatReport, Method
 from tokui.chat.request import Request
 from tokui.chat.templates.rendering import template_arguments
@@ -77,7 +79,14 @@ from tokui.text.json_positions import JsonError
 @calls_option
 @cache_hit_option
 @batch_option
-@click.option("--check", is_flag=True, help="Exit with 1 if a request does not fit.")
+@click.option(
+    "--check",
+    is_flag=True,
+    help="Exit with 1 if a request does not fit, and with 3 if tokui cannot tell.",
+)
+@click.option(
+    "--allow-estimate", is_flag=True, help="With --check, judge by the part that could be counted."
+)
 @remote_option
 @json_option
 def command(
@@ -97,6 +106,7 @@ def command(
     cache_hit: float,
     batch: bool,
     check: bool,
+    allow_estimate: bool,
     remote: bool,
     as_json: bool,
 ) -> int:
@@ -149,7 +159,7 @@ def command(
         show(parts_table(reports[0], colours, width(piped=100), hint=SECOND_REPLY_HINT))
     if failure:
         raise failure
-    return _check(reports) if check else 0
+    return _check(reports, allow_estimate) if check else 0
 
 
 def _requests(source: Source, line: int | None, item: int | None, labelled: bool) -> list[Request]:
@@ -196,7 +206,7 @@ def _ask_each(reports: list[ChatReport], choice: EncodingChoice) -> BaseExceptio
     return None
 
 
-def _check(reports: Sequence[ChatReport]) -> int:
+def _check(reports: Sequence[ChatReport], allow_estimate: bool) -> int:
     over = [report for report in reports if report.fits is False]
     for report in over:
         note(f"{_place(report.request)}the request does not fit: {over_limit(report)}")
@@ -207,9 +217,28 @@ def _check(reports: Sequence[ChatReport]) -> int:
             "is not known, so --check cannot tell if the request fits",
             cure="give it with --window",
         )
-    if not over and (partial := next((report for report in reports if report.uncounted), None)):
-        note(f"{_place(partial.request)}a part was not counted, so the request may still not fit")
+    doubtful = None if over else next(filter(_might_not_fit, reports), None)
+    if doubtful:
+        cause = "a part was not counted" if doubtful.uncounted else "the count is an estimate"
+        cause = f"{_place(doubtful.request)}{cause}, so the request may still not fit"
+        if not allow_estimate:
+            raise UnavailableError(cause, cure="add --allow-estimate to accept that")
+        note(cause)
     return CheckFailedError.exit_code if over else 0
+
+
+def _might_not_fit(report: ChatReport) -> bool:
+    """Whether what was not counted, or an estimate's known error, could fill the free tokens."""
+    request, most = report.request, report.tokens * (report.trust.error or 0)
+    if report.uncounted:
+        keys = NotCounted()
+        keys.add_unread(request)
+        keys.add_keys(request.unread)
+        if not (request.written and set(report.uncounted) <= set(keys.names())):
+            return True  # such as a file or earlier turns, which can have any size
+        # An unknown key's value is in the request, and a token has at least one byte.
+        most += len(json.dumps(request.written))
+    return most > (report.free or 0)
 
 
 def _show_labels(

@@ -56,15 +56,17 @@ def command(
       paths = ["prompts/**/*.md"]
       encoding = "gpt-4o"
       max_tokens = 4000    # for each file
+      max_total = 20000    # for all of them together
       max_growth = "5%"    # or a number of tokens; used with --against
 
-    The exit code is 1 if a file is over budget, and 2 if a pattern matches no file. -e replaces
-    the encoding of every budget.
+    The exit code is 1 if a limit is passed, and 2 if something could not be checked or there was
+    nothing to check. -e replaces the encoding of every budget.
     """
 
     @cache
-    def load(name: str | None) -> Encoding:
-        return choice.load_for_budget(None if choice.names else name, allow_estimate=allow_estimate)
+    def load(name: str | None, is_allowed: bool) -> Encoding:
+        name = None if choice.names else name
+        return choice.load_for_budget(name, allow_estimate=allow_estimate or is_allowed)
 
     if against == "":
         raise click.UsageError("--against needs a git revision, such as HEAD or origin/main.")
@@ -92,6 +94,17 @@ def _as_json(report: CheckReport) -> dict[str, Any]:
         "ok": report.ok,
         "against": report.against,
         "files": [_file_as_json(file) for file in report.files],
+        "totals": [
+            {
+                "paths": list(total.paths),
+                "encoding": total.encoding.name,
+                "tokens": total.tokens,
+                "limit": total.limit,
+                "ok": total.ok,
+                "files": [file.path for file in total.files],
+            }
+            for total in report.totals
+        ],
         "notes": report.notes,
         "errors": report.errors,
     }
@@ -103,8 +116,10 @@ def _file_as_json(file: FileCheck) -> dict[str, Any]:
         "encoding": file.encoding.name,
         "tokens": file.tokens,
         "before": file.before,
+        "renamed_from": file.renamed_from,
         "limit": file.limit,
         "allowed_growth": file.allowed_growth,
+        "checked": file.is_checked,
         "ok": file.ok,
         "sections": [
             {"path": list(section.path), "before": section.before, "tokens": section.after}

@@ -1,33 +1,38 @@
 """The result of `tokui check`, as a table for a terminal or as Markdown for a pull request."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tokui.analysis.budgets.check import CheckReport, FileCheck
-from tokui.analysis.outline.growth import SectionGrowth
 from tokui.count import counted, figure
 from tokui.render.parts.styles import Styles
 from tokui.render.parts.tables import table
 from tokui.text.standins import visible
 
-_SECTIONS = 5  # shown for each file; the JSON has them all
+_DETAILS = 5  # sections of a file, or files of a total; the JSON has them all
+_Quote = Callable[[str], str]  # makes a name from the repository safe to print
+
+
+class _Explanation(NamedTuple):
+    ok: bool
+    sentence: str
+    details: list[tuple[str, str, str]]  # a figure, a name and a remark
 
 
 def check_table(report: CheckReport, styles: Styles) -> Group:
-    headers = _headers(report)
-    grid = table(styles, "", *headers)
-    for file in report.files:
-        verdict = Text("ok", styles.good) if file.ok else Text("FAIL", styles.error)
-        grid.add_row(verdict, *map(Text, (visible(file.path), *_figures(file, report))))
+    grid = table(styles, "", *_headers(report))
+    for result, *cells in _rows(report, visible):
+        style = {"FAIL": styles.error, "ok": styles.good}.get(result, styles.muted)
+        grid.add_row(Text(result, style), *map(Text, cells))
     blocks: list[RenderableType] = [grid]
-    for file in _to_explain(report):
-        said = f"{visible(file.path)} {_explanation(file)}"
-        blocks += [Text(), Text(said, styles.text if file.ok else styles.error)]
-        for growth, sizes, name in _sections(file):
-            blocks.append(Text.assemble(f"{growth:>8}  {visible(name)}  ", (sizes, styles.muted)))
+    for ok, sentence, details in _explanations(report, visible):
+        blocks += [Text(), Text(sentence, styles.text if ok else styles.error)]
+        for size, name, remark in details:
+            blocks.append(Text.assemble(f"{size:>8}  {name}  ", (remark, styles.muted)))
     facts = ", ".join(map(visible, report.encodings))
     facts += "" if report.trust.exact else ", an estimate"
     facts += f" · compared with {visible(report.against)}" if report.against else ""
@@ -45,15 +50,13 @@ def check_markdown(report: CheckReport) -> str:
         ["result", *(header.removeprefix(">") for header in headers)],
         ["---", *("---:" if header.startswith(">") else "---" for header in headers)],
     ]
-    for file in report.files:
-        name = _code(file.path).replace("|", "\\|")
-        rows.append(["ok" if file.ok else "**FAIL**", name, *_figures(file, report)])
+    for result, name, *figures in _rows(report, _code):
+        rows.append([result.replace("FAIL", "**FAIL**"), name.replace("|", "\\|"), *figures])
     lines = [f"**{_verdict(report)}**" + (f" {facts}." if facts else ""), ""]
     lines += [f"| {' | '.join(row)} |" for row in rows]
-    for file in _to_explain(report):
-        lines += ["", f"The file {_code(file.path)} {_explanation(file)}"]
-        items = [f"- {growth} in {_code(name)} {sizes}" for growth, sizes, name in _sections(file)]
-        lines += ["", *items] if items else []
+    for _, sentence, details in _explanations(report, _code):
+        items = [f"- {size} in {name} {remark}".rstrip() for size, name, remark in details]
+        lines += ["", sentence, "", *items] if items else ["", sentence]
     for error in report.errors:
         lines += ["", f"Not checked: {_code(error)}"]
     return "\n".join(lines) + "\n"
@@ -62,6 +65,22 @@ def check_markdown(report: CheckReport) -> str:
 def _headers(report: CheckReport) -> tuple[str, ...]:
     growth = (">before", ">change", ">allowed") if report.against else ()
     return ("file", ">tokens", ">limit", *growth)
+
+
+def _rows(report: CheckReport, quote: _Quote) -> list[list[str]]:
+    """A row for each total and each file, with the failures first."""
+    rows = []
+    for total in report.totals:
+        name = f"total of {', '.join(map(quote, total.paths))}"
+        figures = [figure(total.tokens, total.encoding.trust), figure(total.limit)]
+        rows.append(
+            ["ok" if total.ok else "FAIL", name, *figures, *[""] * 3 * bool(report.against)]
+        )
+    for file in report.files:
+        result = "FAIL" if not file.ok else "ok" if file.is_checked else "–"
+        name = " → ".join(map(quote, filter(None, (file.renamed_from, file.path))))
+        rows.append([result, name, *_figures(file, report)])
+    return sorted(rows, key=lambda row: row[0] != "FAIL")
 
 
 def _figures(file: FileCheck, report: CheckReport) -> list[str]:
@@ -76,13 +95,23 @@ def _figures(file: FileCheck, report: CheckReport) -> list[str]:
     return [*cells, figure(file.before, trust), change, allowed]
 
 
-def _to_explain(report: CheckReport) -> list[FileCheck]:
-    """The files that failed, and then the others that grew."""
-    files = (file for file in report.files if not file.ok or file.sections)
-    return sorted(files, key=lambda file: file.ok)
+def _explanations(report: CheckReport, quote: _Quote) -> Iterator[_Explanation]:
+    """The totals and the files that failed, and then the other files that grew."""
+    for total in (total for total in report.totals if not total.ok):
+        trust, names = total.encoding.trust, ", ".join(map(quote, total.paths))
+        over = counted(total.tokens - total.limit, "token", trust)
+        largest = [(figure(f.tokens, trust), quote(f.path), "") for f in total.files[:_DETAILS]]
+        yield _Explanation(False, f"The total of {names} is {over} over its limit.", largest)
+    for file in sorted((f for f in report.files if not f.ok or f.sections), key=lambda f: f.ok):
+        sections = []
+        for section in file.sections[:_DETAILS]:
+            sizes = f"({section.before:,} → {section.after:,})" if section.before else "(new)"
+            name = quote(" › ".join(section.path))
+            sections.append((f"+{section.after - section.before:,}", name, sizes))
+        yield _Explanation(file.ok, f"{quote(file.path)} {_what_happened(file)}", sections)
 
 
-def _explanation(file: FileCheck) -> str:
+def _what_happened(file: FileCheck) -> str:
     """A sentence about a file, to follow its name."""
     trust, said = file.encoding.trust, []
     if file.over_limit:
@@ -94,26 +123,24 @@ def _explanation(file: FileCheck) -> str:
     return ". It ".join(said) + "."
 
 
-def _sections(file: FileCheck) -> Iterator[tuple[str, str, str]]:
-    """For each section that grew most: its growth, its sizes and its name."""
-
-    def sizes(section: SectionGrowth) -> str:
-        return f"({section.before:,} → {section.after:,})" if section.before else "(new)"
-
-    for section in file.sections[:_SECTIONS]:
-        yield f"+{section.after - section.before:,}", sizes(section), " › ".join(section.path)
-
-
 def _verdict(report: CheckReport) -> str:
     files = {file.path for file in report.files}
-    failed = {file.path for file in report.files if not file.ok}
+    checked = {file.path for file in report.files if file.is_checked}
+    failed = len({file.path for file in report.files if not file.ok})
+    said = []
+    if totals := sum(not total.ok for total in report.totals):
+        said.append(f"{'A total is' if totals == 1 else f'{totals:,} totals are'} over budget.")
     if failed and len(files) == 1:
-        return "The file is over budget."
-    if failed:
-        verb = "is" if len(failed) == 1 else "are"
-        return f"{len(failed):,} of {len(files):,} files {verb} over budget."
-    if report.errors:
-        return "Some files could not be checked."
+        said.append("The file is over budget.")
+    elif failed:
+        said.append(
+            f"{failed:,} of {len(files):,} files {'are' if failed > 1 else 'is'} over budget."
+        )
+    if said or report.errors:
+        return " ".join(said) or "Some files could not be checked."
+    if checked != files:
+        rest = counted(len(files - checked), "file")
+        return f"No file is over budget, but {rest} of {len(files):,} had no limit to check."
     if len(files) == 1:
         return "The file is within its budget."
     return f"All {len(files):,} files are within their budgets."
