@@ -1,5 +1,9 @@
 """Absurd numbers, damaged settings, and what only Windows needs."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
 from tokui.settings import load_settings
@@ -43,10 +47,21 @@ def test_a_bare_word_is_taken_for_a_mistyped_command(tokui):
     assert result.code == 2 and "did you mean count" in result.err and "./cuont" in result.err
 
 
-def test_train_in_a_script_replaces_a_file_and_says_so(tokui, tmp_path):
-    (path := tmp_path / "mine.json").write_text("mine")
-    result = tokui("train", "-t", "low lower", "-o", path)
-    assert result.code == 0 and "will be replaced" in result.err and path.read_text() != "mine"
+def test_train_in_a_script_replaces_a_file_only_with_force(tokui, tmp_path):
+    (path := tmp_path / "tokenizer.json").write_text("mine")
+    for output in (path, tmp_path):
+        result = tokui("train", "-t", "low lower", "-o", output)
+        assert result.code == 2 and "--force" in result.err and path.read_text() == "mine"
+    assert tokui("train", "-t", "low lower", "-o", path, "--force").code == 0
+    assert path.read_text() != "mine"
+
+
+def test_arguments_are_utf8_in_a_forced_ascii_locale(tmp_path):
+    (tmp_path / "é.txt").write_bytes(b"abc")
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-m", "tokui", "count", "-e", "bytes", tmp_path / "é.txt", "-t", "é"]
+    output = subprocess.check_output(command, env=os.environ | locale).decode()
+    assert output.split()[::2][:3] == ["3", "2", "5"] and "é.txt" in output
 
 
 def test_on_windows_wildcards_are_expanded_in_paths_only(tokui, tmp_path, monkeypatch):

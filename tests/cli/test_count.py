@@ -1,5 +1,6 @@
 """`count`: one input, several, folders, the gate and the cost."""
 
+import json
 import os
 import random
 import subprocess
@@ -12,6 +13,7 @@ from tests.commands import assert_refused
 from tests.texts import random_text
 from tests.vocabularies import T5, encoding, reference_ids
 from tokui.cli.shared.remote import RemoteAsker
+from tokui.encodings.loader import load_encoding
 from tokui.text.io.source import Source
 
 pytestmark = pytest.mark.usefixtures("load_once")
@@ -176,6 +178,73 @@ def test_remote_sends_no_ignored_file_and_nothing_from_outside(tokui, api, tmp_p
     monkeypatch.setenv("PATH", "")
     assert_refused(tokui("count", "d", "-m", "claude", "--remote"), 2, "nothing was sent")
     assert len(api.seen) == 1
+
+
+KEY = "-----BEGIN " + "OPENSSH PRIVATE KEY-----\nabc\n"
+SECRETS = {
+    **dict.fromkeys([".env", ".env.local", "prod.env", ".ssh/id_rsa", ".ssh/work", ".netrc"], "s"),
+    **dict.fromkeys(["a/Server.PEM", "a/client_secret_1.json", ".aws/config", "x.tfvars"], "s"),
+    "notes.md": "word " * 815 + KEY,  # across two reads
+    "account.json": json.dumps({"key": KEY}),
+    "wide.txt": KEY.encode("utf-16"),
+    "run.sh": "export KEY=sk-" + "ant-api03-" + "x" * 40,
+}
+
+
+def sent(api):
+    return [body["messages"][0]["content"] for _, _, body in api.seen]
+
+
+def test_remote_keeps_a_folders_secrets_here_and_labels_the_total(tokui, api, monkeypatch):
+    monkeypatch.setattr("tokui.text.io.files._READ", 4096)
+    plain = {"d/secretary.md": "one", "d/tokens.py": "two", "d/environment.md": "three"}
+    make({f"d/{name}": text for name, text in SECRETS.items()} | plain)
+    Path("d/link.md").symlink_to(".env")
+    command = ("count", "-m", "claude", "--remote")
+    result = tokui(*command, "d", "--json")
+    assert sorted(sent(api)) == sorted(plain.values())
+    kept = {file["path"] for file in result.json["not_sent"]}
+    assert kept == {f"d/{name}" for name in [*SECRETS, "link.md"]}
+    assert all(f"{name}: not sent" in result.err for name in kept)
+    local = tokui("count", "-m", "claude", "--json", *kept).json["tokens"]
+    assert (result.code, result.json["exact"], result.json["tokens"]) == (0, False, 3 * 421 + local)
+    rows = tokui(*command, "d").out
+    assert " 421  d/tokens.py" in rows and "~1  d/.env\n" in rows and f"~{1263 + local}  t" in rows
+
+    api.seen.clear()
+    assert_refused(tokui(*command, "d", "--max-total", 9999), 2, "--allow-estimate")
+    monkeypatch.chdir("d/.ssh")
+    assert tokui(*command, ".").code == 0 and sent(api) == []
+    assert tokui(*command, "id_rsa").out == "421\n" and sent(api) == ["s"]
+
+
+def test_a_secret_is_estimated_if_the_models_vocabulary_is_not_here(tokui, api, monkeypatch):
+    monkeypatch.setattr("tokui.cli.shared.options.load_encoding", load_encoding)
+    make({"d/.env": "s", "d/a": "a"})
+    result = tokui("count", "d", "-m", "gemini-2.5-pro", "--remote")
+    assert result.code == 0 and len(api.seen) == 1 and "machine with heuristic" in result.err
+
+
+@pytest.mark.parametrize(("answer", "code", "texts"), [("y", 0, ["a"]), ("", 2, [])])
+def test_in_a_terminal_a_folder_is_sent_only_after_a_yes(
+    tokui, api, monkeypatch, answer, code, texts
+):
+    monkeypatch.setattr("tokui.cli.shared.remote.can_ask", lambda: True)
+    make({"d/.env": "s", "d/a.md": "a", "d/logo.png": b"\x89PNG" + bytes(100)})
+    result = tokui("count", "d", "-m", "claude", "--remote", stdin=answer + "\n")
+    assert (result.code, sent(api)) == (code, texts)
+    assert "To be sent:\n  d/a.md\nNot sent" in result.err
+    assert "Send 1 file to Anthropic's API at 127.0.0.1" in result.err
+
+
+def test_a_pdf_with_no_nul_is_a_binary_file(tokui):
+    make(
+        {"d/a.md": "a", "d/b.pdf": b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n", "d/c.pdf": "%PDF-1.1\n1 0 obj"}
+    )
+    for flags in ((), ("--charset", "cp1252")):
+        result = tokui("count", "d", "-e", "bytes", "--json", *flags)
+        assert (result.code, result.json["tokens"], len(result.json["skipped"])) == (0, 1, 2)
+    assert tokui("count", "d/c.pdf", "-e", "bytes", "--charset", "utf-8").out == "16\n"
 
 
 def test_a_failure_of_the_api_loses_no_finished_count(tokui, api, monkeypatch):

@@ -153,7 +153,7 @@ def test_lint_leaves_the_file_alone(tokui, inputs):
     assert (inputs / "untidy.txt").read_bytes() == before
 
 
-def test_train_overwrites_its_output_in_a_script_with_a_tokenizer(tokui, inputs):
+def test_train_overwrites_its_output_with_force_with_a_tokenizer(tokui, inputs):
     (inputs / "mine.json").write_text("old")
-    assert run(tokui, "train corpus.txt --vocab-size 260 -o mine.json").code == 0
+    assert run(tokui, "train corpus.txt --vocab-size 260 -o mine.json --force").code == 0
     assert run(tokui, "vocab info mine.json --json").json["size"] == 260

@@ -1,7 +1,7 @@
 """Count or analyse many files and folders, and carry on past the files that cannot be read."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Generic, TypeVar
@@ -12,6 +12,7 @@ from tokui.text.io.files import BinaryFileError
 from tokui.text.io.source import Source
 
 T = TypeVar("T")
+CountText = Callable[[Iterable[str]], int]  # such as `Encoding.count_stream`
 
 
 @dataclass(slots=True)
@@ -70,10 +71,10 @@ def measure_files(
 
 def count_files(
     batch: FileBatch[int],
-    count: Callable[[Iterable[str]], int],
+    counter_of: Callable[[Source], CountText],
     progress: Progress | None = None,
 ) -> FileBatch[int]:
-    """Like `measure_files`, for a function such as `Encoding.count_stream`.
+    """Like `measure_files`, with the function that counts each file's text.
 
     The files are read in pieces, so they can have any size, and progress is reported within each.
     """
@@ -86,7 +87,38 @@ def count_files(
             read += len(piece.encode(errors="replace"))
             yield piece
 
-    return _measure(batch, lambda source, advance: count(pieces(source, advance)), progress)
+    return _measure(
+        batch, lambda source, advance: counter_of(source)(pieces(source, advance)), progress
+    )
+
+
+def secret_files(batch: FileBatch[T], named: Collection[Source]) -> dict[str, str]:
+    """The files from folders that must not leave this machine, each with the reason.
+
+    A file that is binary or cannot be read is taken out of the batch here, so that no file is sent
+    which was not searched.
+    """
+    from tokui.text.io.folders.secrets import has_secret_name, secret_in
+
+    if batch.warnings:
+        raise InputError(batch.warnings[0], cure="nothing was sent, so name the files to send")
+
+    def why(source: Source) -> str | None:
+        if source in named or source.path is None:
+            return None
+        if has_secret_name(source.path):
+            return "it is named like a secret"
+        end = ""
+        for piece in source.stream():
+            if key := secret_in(end := end[-100:] + piece):  # a key can lie across two pieces
+                return f"it holds {key}"
+        return None
+
+    searched: FileBatch[str | None] = FileBatch(
+        batch.sources, batch.has_folder, skipped=batch.skipped, errors=batch.errors
+    )
+    batch.sources = [source for source, _ in measure_files(searched, why).results]
+    return {source.name: reason for source, reason in searched.results if reason}
 
 
 def _measure(

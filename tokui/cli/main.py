@@ -75,6 +75,9 @@ def root() -> None:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii" and not "".join(sys.argv).isascii():
+        # Python has read the arguments as ASCII, and has broken their other characters.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)  # importing makes many objects, and no garbage
     quick_exit(run(sys.argv[1:]))
 

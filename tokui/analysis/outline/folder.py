@@ -45,7 +45,7 @@ class FolderSource(OutlineSource):
             batch.results += ((file, counted[file]) for file in unchanged)
             batch.sources = [file for file in batch.sources if file not in unchanged]
         self._batch, self._read_at = batch, started
-        count_files(batch, self.options.encoding.count_stream, progress)
+        count_files(batch, lambda _: self.options.encoding.count_stream, progress)
 
     def outline(self, arrangement: Arrangement) -> Outline:
         encoding, batch = self.options.encoding, self._batch

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from tokui.analysis.many_files import FileBatch, count_files, find_files
+from tokui.analysis.many_files import CountText, FileBatch, count_files, find_files, secret_files
 from tokui.cli.shared.folder_options import exclude_option
 from tokui.cli.shared.inputs import with_sources
 from tokui.cli.shared.numbers import WholeNumber
@@ -20,7 +20,7 @@ from tokui.cli.shared.output import note, write, write_json
 from tokui.cli.shared.plan_options import with_plan
 from tokui.cli.shared.progress import progress
 from tokui.cli.shared.remote import RemoteAsker, remote_option
-from tokui.count import EXACT, Trust, figure, marked
+from tokui.count import EXACT, Trust, estimate, figure, lowest, marked
 from tokui.encodings.base import Encoding
 from tokui.encodings.names import resolve
 from tokui.errors import CheckFailedError, InputError, UnavailableError
@@ -37,7 +37,7 @@ _limit_option = partial(click.option, type=WholeNumber(0), metavar="N")
 class _Counter(NamedTuple):
     """An encoding or a provider's API, and how far its counts can be trusted."""
 
-    count_text: Callable[[Iterable[str]], int]
+    count_text: CountText
     name: str
     model: Model | None
     trust: Trust = EXACT
@@ -47,6 +47,7 @@ class _Counter(NamedTuple):
 class _FileCount(NamedTuple):
     name: str
     tokens: int
+    trust: Trust
 
 
 @click.command("count")
@@ -80,41 +81,57 @@ def command(
     One input prints just the number. Several inputs print a row each, and a total. In a folder,
     the files that git ignores are left out. If you name a model, the cost and the share of its
     input limit are printed to standard error.
-    """
-    if remote:
-        counter = _remote_counter(choice)
-    elif max_tokens is None and max_total is None:
-        counter = _local_counter(choice.load())
-    else:
-        counter = _local_counter(choice.load_for_budget(allow_estimate=allow_estimate))
-    batch: FileBatch[int] = find_files(sources, exclude, stay_inside=remote)
-    if remote and batch.warnings:
-        raise InputError(batch.warnings[0], cure="nothing was sent, so name the files to send")
-    error_code = _count(batch, counter)
 
-    files = [_FileCount(source.name, tokens) for source, tokens in batch.results]
+    With --remote, a file in a folder that looks like a secret is not sent. It is counted on this
+    machine. A file that you name is always sent.
+    """
+    has_limit = max_tokens is not None or max_total is not None
+    load = (
+        partial(choice.load_for_budget, allow_estimate=allow_estimate) if has_limit else choice.load
+    )
+    batch: FileBatch[int] = find_files(sources, exclude, stay_inside=remote)
+    kept: dict[str, str] = {}  # the files that are not sent, each with the reason
+    if remote:
+        counter, asker = _remote_counter(choice)
+        kept = secret_files(batch, named=sources)
+        local = _stand_in(load) if kept else counter
+        asker.confirm_files(batch, kept, counter.name)
+    else:
+        counter = local = _local_counter(load())
+
+    def counter_of(source: Source) -> _Counter:
+        return local if source.name in kept else counter
+
+    error_code = _count(batch, lambda source: counter_of(source).count_text)
+    files = [_FileCount(s.name, tokens, counter_of(s).trust) for s, tokens in batch.results]
+    counter = counter._replace(trust=counter.trust & lowest(file.trust for file in files))
     if batch.has_folder:
         files.sort(key=lambda file: -file.tokens)
     total, price = _total(files), price_of(counter.model, choice.settings)
     over = [file for file in files if max_tokens is not None and file.tokens > max_tokens]
     if as_json:
         cost = _cost(files, plan, price) if price else None
-        write_json(_as_json(counter, batch, files, over) | {"remote": remote, "cost": cost})
+        not_sent = [{"path": name, "reason": why} for name, why in kept.items()]
+        more = {"remote": remote, "not_sent": not_sent, "cost": cost}
+        write_json(_as_json(counter, batch, files, over) | more)
     else:
         write(_rows(files, counter) if batch.several else f"{total}\n")
 
+    for name, why in kept.items():
+        note(f"{name}: not sent, because {why}; counted on this machine with {local.name}")
     if counter.caveat:
-        note(f"{figure(total, counter.trust)} {counter.caveat}")
+        rest = ", except for the files that were not sent" if kept else ""
+        note(f"{figure(total, counter.trust)} {counter.caveat}{rest}")
     for remark in (*batch.notes(), *batch.errors, *plan.missing_prices(price)):
         note(remark)
     if not as_json and (bill := _bill(files, plan, price, counter.trust)):
         note(bill)
     failures = [(file, max_tokens or 0) for file in over]
     if max_total is not None and total > max_total:
-        failures.append((_FileCount("total", total), max_total))
-    for (name, tokens), limit in failures:
-        excess = f"{figure(tokens - limit, counter.trust)} over {limit:,}"
-        note(f"{name}: {figure(tokens, counter.trust)} {counter.name} tokens, {excess}")
+        failures.append((_FileCount("total", total, counter.trust), max_total))
+    for (name, tokens, trust), limit in failures:
+        excess = f"{figure(tokens - limit, trust)} over {limit:,}"
+        note(f"{name}: {figure(tokens, trust)} {counter.name} tokens, {excess}")
     return error_code or (CheckFailedError.exit_code if failures else 0)
 
 
@@ -127,7 +144,17 @@ def _local_counter(encoding: Encoding) -> _Counter:
     return _Counter(encoding.count_stream, encoding.name, encoding.model, encoding.trust, caveat)
 
 
-def _remote_counter(choice: EncodingChoice) -> _Counter:
+def _stand_in(load: Callable[..., Encoding]) -> _Counter:
+    """Count the files that are not sent, with the model's own tokenizer if that is available."""
+    try:
+        encoding = load()
+    except UnavailableError:
+        encoding = load("heuristic")
+    trust = encoding.trust & estimate("a file that looks like a secret was not sent to the API")
+    return _Counter(encoding.count_stream, encoding.name, encoding.model, trust)
+
+
+def _remote_counter(choice: EncodingChoice) -> tuple[_Counter, RemoteAsker]:
     """Ask the model's provider. The model's vocabulary is not needed for that."""
     name = choice.name
     known = None if name == "auto" else resolve(name, choice.settings).model
@@ -143,14 +170,14 @@ def _remote_counter(choice: EncodingChoice) -> _Counter:
         return asker.count_text(text, model) if text else 0  # the APIs refuse an empty message
 
     caveat = f"is the API's count for {model}, with the framing of one message for each text"
-    return _Counter(count, model, known, caveat=caveat)
+    return _Counter(count, model, known, caveat=caveat), asker
 
 
-def _count(batch: FileBatch[int], counter: _Counter) -> int:
+def _count(batch: FileBatch[int], counter_of: Callable[[Source], CountText]) -> int:
     """Count the files, and return the exit code for any errors. No finished count is lost."""
     try:
         with progress() as report:
-            count_files(batch, counter.count_text, report)
+            count_files(batch, counter_of, report)
     except UnavailableError as error:
         if not batch.results:
             raise
@@ -186,8 +213,8 @@ def _rows(files: list[_FileCount], counter: _Counter) -> str:
     from tokui.text.standins import visible
 
     label = ", ".join(filter(None, [counter.name, counter.trust.label]))
-    rows = [*files, _FileCount(f"total ({label})", _total(files))]
-    cells = [(marked(str(tokens), counter.trust), visible(name)) for name, tokens in rows]
+    rows = [*files, _FileCount(f"total ({label})", _total(files), counter.trust)]
+    cells = [(marked(str(tokens), trust), visible(name)) for name, tokens, trust in rows]
     return "".join(f"{tokens:>{len(cells[-1][0])}}  {name}\n" for tokens, name in cells)
 
 

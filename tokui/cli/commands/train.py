@@ -19,7 +19,7 @@ from tokui.analysis.training.train import ALGORITHMS, train
 from tokui.cli.shared.inputs import Source, with_sources
 from tokui.cli.shared.numbers import WholeNumber
 from tokui.cli.shared.options import json_option, offline_option, settings_for_command
-from tokui.cli.shared.output import drawing_width, note, show, styles, write_json
+from tokui.cli.shared.output import can_ask, drawing_width, note, show, styles, write_json
 from tokui.cli.shared.progress import progress
 from tokui.errors import InputError
 from tokui.render.parts.tables import spaced
@@ -121,9 +121,9 @@ def _check_output(output: Path, sources: list[Source], force: bool) -> None:
         raise InputError(f"{output} is a text to train on; choose another name for -o")
     target = output / "tokenizer.json" if output.is_dir() else output
     if target.is_file() and not force:
-        if not (sys.stdin and sys.stdin.isatty() and sys.stderr and sys.stderr.isatty()):
-            note(f"{target} exists, and will be replaced")  # scripts rely on that
-        elif not click.confirm(f"{visible(str(target))} exists. Replace it?", err=True):
+        if not can_ask():
+            raise InputError(f"{target} exists", cure="add --force to replace it")
+        if not click.confirm(f"{visible(str(target))} exists. Replace it?", err=True):
             raise InputError(f"{target} was left as it is", cure="choose another name for -o")
 
 

@@ -65,6 +65,11 @@ def _json(value: object) -> str:
     return re.sub(_UNSAFE_IN_JSON, lambda match: f"\\u{ord(match[0]):04x}", line)
 
 
+def can_ask() -> bool:
+    """Whether there is a user at a terminal, who can answer a question."""
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+
+
 def note(message: str) -> None:
     """Write one line for the user on standard error. If that is closed, the line is dropped."""
     if not (message.isascii() and message.isprintable()):  # the import would slow `count`

@@ -1,13 +1,17 @@
 """`--remote`: the only way in which a command sends the user's text anywhere."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 import click
 
-from tokui.cli.shared.output import note
+from tokui.cli.shared.output import can_ask, note
+from tokui.count import counted
+from tokui.errors import InputError
 from tokui.settings import Settings
 
 if TYPE_CHECKING:
+    from tokui.analysis.many_files import FileBatch
     from tokui.chat.remote.base import RemoteAnswer
     from tokui.chat.request import Request
 
@@ -30,6 +34,21 @@ class RemoteAsker:
     def prepare(self, model: str) -> str:
         """Check that a model can be counted, and return the name of its service."""
         return self._session.prepare(model, "name one, as in -m claude-sonnet-5").service
+
+    def confirm_files(self, batch: "FileBatch[int]", kept: Collection[str], model: str) -> None:
+        """In a terminal, list the files of a folder that will be sent, and ask first."""
+        from tokui.text.standins import visible
+
+        names = [source.name for source in batch.sources if source.name not in kept]
+        if not (batch.has_folder and names and can_ask()):
+            return
+        lines = [f"  {visible(name)}" for name in names]
+        lines += [f"Not sent, since it looks like a secret: {visible(name)}" for name in kept]
+        click.echo("\n".join(["To be sent:", *lines]), err=True)
+        service = self.prepare(model)
+        if not click.confirm(f"Send {counted(len(names), 'file')} to {service}?", err=True):
+            raise InputError("nothing was sent", cure="--exclude leaves files out")
+        self._announced.add(service)
 
     def count(self, request: "Request", model: str) -> "RemoteAnswer":
         if (service := self.prepare(model)) not in self._announced:

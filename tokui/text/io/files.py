@@ -61,6 +61,8 @@ class Reader:
     def __iter__(self) -> Iterator[str]:
         decoder = webencodings.IncrementalDecoder(_codec(self._charset or "utf-8"), self._errors)
         data = head = self._read()
+        if head.startswith(b"%PDF-") and self._charset != "utf-8":  # a PDF may have no NUL
+            raise BinaryFileError(f"{self._name}: a binary file (PDF)")
         while True:
             try:
                 text = decoder.decode(data, final=not data)
