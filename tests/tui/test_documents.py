@@ -194,12 +194,15 @@ async def test_a_draft_is_kept_when_the_working_folder_is_gone(file, home, monke
     assert drafts(home)[0].read_bytes().endswith(b"xold")
 
 
-async def test_a_charset_that_would_respell_the_file_is_named(file):
-    file.write_bytes(b"\x87\x90")
+async def test_a_save_keeps_both_spellings_of_a_character(file):
+    content = b"\x87\x90 one\r\n\x81\xe0\r\n\x87\x90\r\n\x81\xe0 \x87\x90"
+    file.write_bytes(content)
     async with session() as app:
         app.workspace.charset = "shift_jis"
         await app.type(f"\x0f{file}\r")
-        assert app.text == "≒" and "will change their bytes" in app.notices
+        assert app.text == "≒ one\r\n≒\r\n≒\r\n≒ ≒"
+        await app.type("x\x13")
+        assert file.read_bytes() == b"x" + content
 
 
 async def test_a_pipe_is_not_opened(tmp_path):

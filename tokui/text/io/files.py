@@ -1,9 +1,11 @@
 """Reading and saving text files, byte for byte."""
 
 import codecs
+import contextlib
 import os
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
@@ -174,16 +176,6 @@ def is_deleted(origin: Origin) -> bool:
     return origin.stamp is not None and stamp_on_disk(origin) is None
 
 
-def is_respelled(text: Callable[[], str], origin: Origin) -> bool:
-    """Whether saving would change a file's bytes: some charsets spell a character in two ways."""
-    if origin.path is None or origin.charset.startswith("utf"):
-        return False
-    try:
-        return b"".join(_encoded([text()], origin)) != origin.path.read_bytes()
-    except UnicodeError:
-        return True
-
-
 def save_file(pieces: Iterable[str], origin: Origin, *, overwrite: bool = False) -> Origin:
     """Write a text to its origin. On any failure the file is as it was."""
     path = origin.path
@@ -194,7 +186,9 @@ def save_file(pieces: Iterable[str], origin: Origin, *, overwrite: bool = False)
     try:
         if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & _WRITABLE):
             raise PermissionError("it is read-only; save under another name")
-        write_atomically(path, _encoded(pieces, origin))
+        is_legacy = not origin.charset.startswith("utf") and origin.stamp and path.exists()
+        encode = _spelled_as_before if is_legacy else _encoded
+        write_atomically(path, encode(pieces, origin))
         return replace(origin, stamp=_stamp(path.stat()))
     except OSError as error:
         raise InputError(f"{path} was not saved: {reason(error)}") from error
@@ -220,6 +214,36 @@ def _encoded(pieces: Iterable[str], origin: Origin) -> Iterator[bytes]:
     yield encoder.encode("\ufeff" if origin.bom else "")
     yield from map(encoder.encode, pieces)
     yield encoder.encode("", True)
+
+
+def _spelled_as_before(pieces: Iterable[str], origin: Origin) -> Iterator[bytes]:
+    """Encode a text with the bytes that its file has: a charset can spell a character in two ways.
+
+    A line that was not edited keeps its bytes. An edited line gets the file's unusual spellings.
+    """
+    assert origin.path is not None
+    text, codec = "".join(pieces), _codec(origin.charset).codec_info
+    plain = b"".join(_encoded([text], origin))
+    lines: dict[str, deque[bytes]] = defaultdict(deque)
+    unusual: dict[str, bytes] = {}
+
+    def spell(line: str) -> bytes:
+        if lines.get(line):
+            return lines[line].popleft()
+        return b"".join(unusual.get(character) or codec.encode(character)[0] for character in line)
+
+    with contextlib.suppress(UnicodeError):  # the file no longer has this charset
+        for data in origin.path.read_bytes().split(b"\n"):
+            lines[line := codec.decode(data)[0]].append(data)
+            decoder, start = codec.incrementaldecoder(), 0
+            for end in range(1, len(data) + 1) if codec.encode(line)[0] != data else ():
+                if character := decoder.decode(data[end - 1 : end]):
+                    if data[start:end] != codec.encode(character)[0]:
+                        unusual[character] = data[start:end]
+                    start = end
+        if unusual and codec.decode(kept := b"\n".join(map(spell, text.split("\n"))))[0] == text:
+            return iter([kept])
+    return iter([plain])
 
 
 def _codec(charset: str) -> webencodings.Encoding:

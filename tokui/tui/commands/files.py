@@ -11,7 +11,6 @@ from tokui.text.io.files import (
     Origin,
     changed_on_disk,
     is_deleted,
-    is_respelled,
     new_file,
     save_file,
 )
@@ -65,16 +64,11 @@ class FileCommands(Commands):
         self.after_open()
 
     def after_open(self) -> None:
-        """Offer the draft of a text that was just opened, and warn about its charset."""
+        """Offer the draft of a text that was just opened."""
         self.drafts.offer_draft()
         document = self.workspace.document
         if document.origin.path is None:
             self.workspace.autosaver.touch(document)
-        elif is_respelled(document.buffer.text, document.origin):
-            self.host.notify_error(
-                f"{document.origin.charset} has two spellings for some characters of "
-                f"{document.name}. Saving keeps the text, but it will change their bytes."
-            )
 
     def action_save(self, then: Step = lambda: None) -> None:
         document = self.workspace.document
