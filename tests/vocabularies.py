@@ -15,9 +15,8 @@ from unittest import mock
 from filelock import FileLock
 
 from tokui.encodings.loader import fetch_encoding, load_encoding
-from tokui.encodings.store.hub import hub_path, keep_files
+from tokui.encodings.store.hub import HubSource, hub_path, keep_files
 from tokui.encodings.store.hub_client import HubClient
-from tokui.encodings.store.hub_source import HubSource
 from tokui.encodings.store.importing import import_vocabularies
 from tokui.errors import TokuiError
 from tokui.settings import Settings
@@ -26,7 +25,16 @@ TOP = Path(__file__).parent.parent
 HOME = TOP / ".vocab_cache"
 STORE = HOME / "vocab"
 OFFLINE = Settings(HOME, HOME, offline=True)
-UNSET = ("NO_COLOR", "FORCE_COLOR", "DISPLAY", "WAYLAND_DISPLAY", "TMUX", "VISUAL", "EDITOR")
+UNSET = (
+    "TRANSFORMERS_OFFLINE",
+    "NO_COLOR",
+    "FORCE_COLOR",
+    "DISPLAY",
+    "WAYLAND_DISPLAY",
+    "TMUX",
+    "VISUAL",
+    "EDITOR",
+)
 UNSET += ("PYTHONDONTWRITEBYTECODE",)  # or each child process compiles tokui again
 GPT2 = "openai-community/gpt2"
 T5 = "google-t5/t5-small"

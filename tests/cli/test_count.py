@@ -160,6 +160,13 @@ def test_remote_sends_the_text_only_when_asked_and_labels_the_answer(tokui, api)
     assert "will be sent" in result.err and "framing" in result.err
 
 
+def test_googles_key_is_chosen_as_its_sdk_does(tokui, api, monkeypatch):
+    monkeypatch.setenv("GOOGLE_API_KEY", "first")
+    api.status = 401
+    result = tokui("count", "-t", "hi", "-m", "gemini-2.5-pro", "--remote")
+    assert api.headers[0]["x-goog-api-key"] == "first" and "check GOOGLE_API_KEY" in result.err
+
+
 def test_remote_needs_a_providers_model_and_the_network(tokui):
     assert_refused(tokui("count", "-t", "hi", "--remote"), 2, "not a Claude model")
     for model in ("claude", "gpt-4o", "gemini-2.5-pro"):

@@ -9,11 +9,9 @@ from enum import StrEnum
 from itertools import chain
 
 from tokui.encodings.names import BUILT_IN, Family, Target, is_on_this_machine, resolve
-from tokui.encodings.store.folder import store_folder
-from tokui.encodings.store.hub import stored_sources
-from tokui.encodings.store.hub_cache import cached_sources
-from tokui.encodings.store.lm_studio import lm_studio_models
-from tokui.encodings.store.model_folders import vocabulary_files_in
+from tokui.encodings.store.download import store_folder
+from tokui.encodings.store.hub import cached_sources, stored_sources
+from tokui.encodings.store.model_folders import lm_studio_models, vocabulary_files_in
 from tokui.encodings.store.ollama import has_tokenizer, ollama_models
 from tokui.encodings.store.rank_specs import SPECS
 from tokui.encodings.store.repositories import has_local_copy

@@ -8,9 +8,8 @@ from tokui.count import assumed
 from tokui.encodings.base import Encoding
 from tokui.encodings.chat_template import ChatTemplate
 from tokui.encodings.names import GEMMA_4_REPOSITORY, Family, Target, resolve
-from tokui.encodings.store.known_files import GEMMA_3, MissingFileError, obtain
+from tokui.encodings.store.known_files import GEMMA_3, MissingFileError, obtain, rank_file
 from tokui.encodings.store.rank_specs import SPECS
-from tokui.encodings.store.ranks import rank_file
 from tokui.errors import InputError, UnavailableError
 from tokui.models.model import Model, read_model
 from tokui.models.short_names import is_gated
@@ -37,14 +36,18 @@ def load_encoding(name: str, settings: Settings, progress: Progress | None = Non
 
 def fetch_encoding(name: str, settings: Settings, progress: Progress | None = None) -> Encoding:
     """Load an encoding, and ask again for any of its files that an earlier load could not get."""
-    from tokui.encodings.store.hub_source import HubSource
-    from tokui.encodings.store.repositories import retry_missing_files
+    from tokui.encodings.store.hub import HubSource
+    from tokui.encodings.store.repositories import complete_stored
 
     name = AUTO[0] if name == "auto" else name
     target = resolve(name, settings)
-    if target.family is Family.HUB and (source := HubSource.parse(target.key)):
-        retry_missing_files(source, settings)
-    return load_encoding(name, settings, progress)
+    source = HubSource.parse(target.key) if target.family is Family.HUB else None
+    failure = complete_stored(source, settings, progress) if source else None
+    encoding = load_encoding(name, settings, progress)
+    if failure and encoding.template.problem:
+        problem = f"{encoding.template.problem}, but {failure}"
+        return encoding.changed(template=replace(encoding.template, problem=problem))
+    return encoding
 
 
 def _load_auto(settings: Settings, progress: Progress | None) -> Encoding:
@@ -98,9 +101,9 @@ def _load(name: str, target: Target, settings: Settings, progress: Progress | No
 
             return load_ollama(target.key).changed(name=name)
         case Family.LM_STUDIO:
-            from tokui.encodings.store.lm_studio import model_path
+            from tokui.encodings.store.model_folders import lm_studio_path
 
-            return _load_path(name, model_path(target.key), settings)
+            return _load_path(name, lm_studio_path(target.key), settings)
         case Family.PATH:
             return _load_path(name, Path(os.path.expanduser(name)), settings)  # noqa: PTH111
         case Family.BUILT_IN if target.key == "heuristic":
@@ -133,8 +136,8 @@ def _load_path(name: str, path: Path, settings: Settings) -> Encoding:
 def _load_repository(
     name: str, address: str, settings: Settings, progress: Progress | None
 ) -> Encoding:
+    from tokui.encodings.store.hub import HubSource
     from tokui.encodings.store.hub_client import can_ask_for_gated, how_to_get_access
-    from tokui.encodings.store.hub_source import HubSource
     from tokui.encodings.store.repositories import has_local_copy, load_repository
 
     source = HubSource.parse(address)

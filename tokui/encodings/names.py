@@ -94,12 +94,12 @@ def is_local(name: str, settings: Settings) -> bool:
 
 
 def is_on_this_machine(target: Target, settings: Settings) -> bool:
-    from tokui.encodings.store import known_files, lm_studio, ollama, ranks, repositories
-    from tokui.encodings.store.hub_source import HubSource
+    from tokui.encodings.store import known_files, model_folders, ollama, repositories
+    from tokui.encodings.store.hub import HubSource
 
     match target.family:
         case Family.RANKS:
-            return any(ranks.known_ranks(SPECS[target.key].file).local_copies(settings))
+            return any(known_files.known_ranks(SPECS[target.key].file).local_copies(settings))
         case Family.HUB if source := HubSource.parse(target.key):
             return repositories.has_local_copy(source, settings)
         case Family.GEMINI if read_model(target.key).tokenizer == "gemma4":
@@ -110,7 +110,7 @@ def is_on_this_machine(target: Target, settings: Settings) -> bool:
             manifest = ollama.find_manifest(target.key)
             return manifest is not None and ollama.has_tokenizer(manifest)
         case Family.LM_STUDIO:
-            return lm_studio.find_model(target.key) is not None
+            return model_folders.find_lm_studio_model(target.key) is not None
     return True
 
 
@@ -133,7 +133,7 @@ def target_of(model: Model) -> Target | None:
 
 def _repository(name: str) -> Target | None:
     """Read OWNER/NAME with its subfolder and revision. A short name may have a revision too."""
-    from tokui.encodings.store.hub_source import HubSource
+    from tokui.encodings.store.hub import HubSource
 
     first, at, revision = name.partition("@")
     source = HubSource.parse(short_names().get(first.lower(), first) + at + revision)

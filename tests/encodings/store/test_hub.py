@@ -1,7 +1,6 @@
 """Fetching from the Hub: the files beside a vocabulary, revisions, refusals and older stores."""
 
 import json
-import os
 import shutil
 
 import pytest
@@ -15,8 +14,7 @@ from tests.vocabularies import OFFLINE, ROBERTA
 from tokui.encodings.byte_alphabet import BYTE_OF
 from tokui.encodings.formats.model_config import CONFIG_FILES
 from tokui.encodings.loader import load_encoding
-from tokui.encodings.store.hub import hub_path
-from tokui.encodings.store.hub_source import HubSource
+from tokui.encodings.store.hub import HubSource, hub_path
 from tokui.settings import load_settings
 
 NAME, COMMIT = "owner/name", "0123abcd" * 5
@@ -108,28 +106,35 @@ def test_a_broken_file_that_an_older_release_stored_is_replaced(tokui, server, h
     assert tokui(*ENCODE, NAME).out == "1 2\n"
 
 
-def test_an_older_store_is_completed_once(tokui, server, home):
+def test_only_vocab_fetch_completes_a_stored_repository(tokui, server, home):
     store_repository(home, NAME, {"tokenizer.json": TINY.decode(), "chat_template.jinja": None})
     server.replies[on_hub(NAME, "tokenizer_config.json")] = CONFIG
-    assert tokui(*ENCODE, NAME, "--offline") == (0, b"1 2\n", "") and server.seen == []
-    for _ in range(2):
-        assert load_encoding(NAME, load_settings()).info.max_length == 77
-    assert len(server.seen) == len(CONFIG_FILES) - 1
+    server.replies[on_hub(NAME, "chat_template.jinja")] = b"template"
+    for flags in (("--offline",), ()):
+        assert tokui(*ENCODE, NAME, *flags) == (0, b"1 2\n", "") and server.seen == []
+    assert f"tokui vocab fetch {NAME}" in load_encoding(NAME, load_settings()).template.problem
+    assert tokui("vocab", "fetch", NAME).code == 0
+    loaded = load_encoding(NAME, load_settings())
+    assert (loaded.info.max_length, list(loaded.template.sources.values())) == (77, ["template"])
+    assert len(server.seen) == len(CONFIG_FILES)
 
 
 @pytest.mark.parametrize("reply", [503, b"<html>Sign in</html>"])
-def test_an_older_store_opens_when_the_hub_fails_and_asks_once_a_day(tokui, server, home, reply):
+def test_a_stored_repository_stays_usable_if_completing_it_fails(tokui, server, home, reply):
     store_repository(home, NAME, {"tokenizer.json": TINY.decode()})
     server.replies[on_hub(NAME, "tokenizer_config.json")] = reply
-    assert tokui(*ENCODE, NAME) == (0, b"1 2\n", "")
-    server.seen.clear()
-    assert tokui(*ENCODE, NAME).out == "1 2\n" and server.seen == []
-    os.utime(home / "vocab/hub" / NAME / "last-failure", (0, 0))
-    assert tokui(*ENCODE, NAME).out == "1 2\n" and server.seen
     assert "tokenizer_config.json" in tokui("vocab", "fetch", NAME).err
+    assert tokui(*ENCODE, NAME) == (0, b"1 2\n", "")
     server.replies[on_hub(NAME, "tokenizer_config.json")] = CONFIG
     assert tokui("vocab", "fetch", NAME).err == ""
     assert load_encoding(NAME, load_settings(offline=True)).info.max_length == 77
+
+
+@pytest.mark.parametrize("switch", ["HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"])
+def test_the_libraries_offline_switches_are_honoured(tokui, server, monkeypatch, switch):
+    monkeypatch.setenv(switch, "1")
+    assert_refused(tokui(*ENCODE, NAME), 3, switch)
+    assert server.seen == []
 
 
 def test_the_hubs_own_reason_is_shown(tokui, server):
@@ -210,6 +215,10 @@ def test_the_revision_is_the_commit_if_a_mirror_names_it(server):
     assert load_encoding(NAME, load_settings()).revision == COMMIT
 
 
-def test_a_mirror_may_answer_403_for_a_file_that_it_lacks(tokui, server):
+def test_a_mirror_may_answer_403_for_a_file_that_it_lacks(tokui, server, home):
     server.replies = {on_hub(NAME): TINY} | {on_hub(NAME, name): 403 for name in CONFIG_FILES}
     assert tokui(*ENCODE, NAME) == (0, b"1 2\n", "")
+    assert not list(home.rglob("*.absent"))
+    server.replies[on_hub(NAME, "tokenizer_config.json")] = CONFIG
+    assert tokui("vocab", "fetch", NAME).code == 0
+    assert load_encoding(NAME, load_settings()).info.max_length == 77

@@ -138,6 +138,15 @@ def test_lm_studio(tokui, user, model):
     assert_refused(tokui(*ENCODE, "lmstudio:Someone/Empty"), 3, "not among")
 
 
+def test_lm_studios_own_choice_of_folder(tokui, user, model):
+    write(user / "disk/Someone/Tiny/tiny.gguf", model)
+    for settings in (b"{", [], {"downloadsFolder": 1}):
+        write(user / ".lmstudio/settings.json", settings)
+        assert_refused(tokui(*ENCODE, "lmstudio:Someone/Tiny"), 3, "not among")
+    write(user / ".lmstudio/settings.json", {"downloadsFolder": str(user / "disk")})
+    assert tokui(*ENCODE, "lmstudio:Someone/Tiny").out == "3 4\n"
+
+
 def test_the_hubs_cache(tokui, home, model):
     for repository, filename, content in (
         ("a--json", "tokenizer.json", tiny_tokenizer().encode()),

@@ -6,9 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from tokui.chat.request import Json, Request
+from tokui.chat.request import Json, Request, compact
 from tokui.errors import InputError, TokuiError, UnavailableError
 from tokui.settings import Settings
+from tokui.text.utf8 import well_formed
 
 TOOL_CHOICES = ("tool_choice", "function_call", "tool_config")  # one setting, as each API names it
 # These change how a call is routed, cached or billed, and never how many tokens it has.
@@ -96,8 +97,12 @@ class RemoteCounter(ABC):
         return f"{self.provider}'s API at {self.recipient}"
 
     @property
+    def key_variable(self) -> str:
+        return next(filter(os.environ.get, self.key_variables), " or ".join(self.key_variables))
+
+    @property
     def key(self) -> str:
-        return next(filter(None, map(os.environ.get, self.key_variables)), "")
+        return os.environ.get(self.key_variable, "")
 
     def require(self, settings: Settings) -> None:
         """Raise the error that would stop a request before it leaves this machine."""
@@ -105,7 +110,7 @@ class RemoteCounter(ABC):
             raise UnavailableError(f"tokui is offline, so {self.provider}'s API was not asked")
         if not self.key:
             raise UnavailableError(
-                f"{self.provider}'s API needs a key", cure=f"set {self.key_variables[0]}"
+                f"{self.provider}'s API needs a key", cure=f"set {self.key_variable}"
             )
 
     def count(self, request: Request, model: str, settings: Settings) -> RemoteAnswer:
@@ -127,13 +132,13 @@ class RemoteCounter(ABC):
         """For a bad address, key or reply. The library's message may hold the key: leave it out."""
         return UnavailableError(
             f"{self.service} gave no count ({type(error).__name__})",
-            cure=f"check {self.url_variable} and {self.key_variables[0]}",
+            cure=f"check {self.url_variable} and {self.key_variable}",
         )
 
     def refusal(self, status: int, body: object, headers: Mapping[str, str]) -> TokuiError:
         """The error for a reply that is not a success."""
         if status == 401:
-            cure = f"check {self.key_variables[0]}"
+            cure = f"check {self.key_variable}"
             return UnavailableError(f"{self.service} refused the key (401)", cure=cure)
         if status == 429:
             cause = f"{self.service} is limiting the rate of this key (429)"
@@ -158,3 +163,33 @@ def _wait_asked(body: object, headers: Mapping[str, str]) -> float | None:
             given += [item.get("retryDelay") for item in details if isinstance(item, dict)]
     numbers = (re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?)s?", str(value)) for value in given)
     return next((float(number[1]) for number in numbers if number), None)
+
+
+def post_json(
+    counter: RemoteCounter, path: str, body: Json, headers: Mapping[str, str], settings: Settings
+) -> Json:
+    """Return the reply's JSON. No redirect is followed, so only the named host gets the text."""
+    import requests
+
+    try:
+        response = requests.post(
+            counter.url + path,
+            data=well_formed(compact(body)).encode(),
+            headers={"Content-Type": "application/json", **headers},
+            auth=lambda prepared: prepared,  # or a .netrc file would replace the key
+            timeout=settings.timeout,
+            allow_redirects=False,
+        )
+    except requests.Timeout as error:
+        raise counter.timed_out(settings) from error
+    except requests.ConnectionError as error:
+        raise counter.unreachable() from error
+    except (requests.RequestException, ValueError) as error:
+        raise counter.malformed(error) from error
+    try:
+        reply = response.json()
+    except (ValueError, RecursionError):
+        reply = None
+    if response.status_code != 200:
+        raise counter.refusal(response.status_code, reply, response.headers)
+    return reply if isinstance(reply, dict) else {}

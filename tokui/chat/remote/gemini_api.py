@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import quote
 
-from tokui.chat.remote.base import TOOL_CHOICES, Outgoing, RemoteCounter
-from tokui.chat.remote.http import post_json
+from tokui.chat.remote.base import TOOL_CHOICES, Outgoing, RemoteCounter, post_json
 from tokui.chat.request import (
     RESULT_ROLES,
     Api,
@@ -32,7 +31,7 @@ class GeminiCounter(RemoteCounter):
 
     provider = "Google"
     models = "a Gemini model"
-    key_variables = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
+    key_variables = ("GOOGLE_API_KEY", "GEMINI_API_KEY")  # in the order of Google's SDK
     url_variable = "GOOGLE_GEMINI_BASE_URL"
     default_url = "https://generativelanguage.googleapis.com"
 

@@ -3,8 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from tokui.chat.remote.base import TOOL_CHOICES, Outgoing, RemoteCounter
-from tokui.chat.remote.http import post_json
+from tokui.chat.remote.base import TOOL_CHOICES, Outgoing, RemoteCounter, post_json
 from tokui.chat.request import (
     RESULT_ROLES,
     SYSTEM_ROLES,

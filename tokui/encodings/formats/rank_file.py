@@ -9,8 +9,8 @@ from pathlib import Path
 
 from tokui.encodings.base import Encoding
 from tokui.encodings.formats.reading import UnknownFormatError, head_text
+from tokui.encodings.store.known_files import read_vocabulary, recognise
 from tokui.encodings.store.rank_specs import SPECS, RankSpec
-from tokui.encodings.store.ranks import read_vocabulary, recognise
 from tokui.settings import DeclaredRanks
 
 _FIRST_LINE = re.compile(r"\s*[A-Za-z0-9+/]+=* \d+\s")

@@ -1,9 +1,11 @@
-"""Download one file, with a timeout and progress, through the user's proxy if there is one."""
+"""Download a file, through the user's proxy if there is one, and keep it in the store."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
-from tokui.errors import UnavailableError
+from tokui.atomic import write_atomically
+from tokui.errors import UnavailableError, reason
 from tokui.progress import Progress, stop_if_cancelled
 from tokui.settings import Settings
 
@@ -83,3 +85,16 @@ def _is_timeout(error: BaseException | None) -> bool:
     while error and not isinstance(error, TimeoutError):
         error = error.__context__
     return error is not None
+
+
+def store_folder(settings: Settings) -> Path:
+    return settings.data_dir / "vocab"
+
+
+def keep(path: Path, data: bytes) -> None:
+    """Write a file into the store. Two processes may do so at once: they write the same bytes."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, [data])
+    except OSError as error:
+        raise UnavailableError(f"cannot store {path}: {reason(error)}") from error

@@ -1,12 +1,15 @@
-"""Fetch a Hub repository's files, from huggingface_hub's cache or from the Hub. Nothing is run."""
+"""Fetch a Hub repository's files, from huggingface_hub's cache or from the Hub. Nothing is run.
+
+`hf_hub_download` is not used: it has no limit on a file's size, and it refuses a mirror that does
+not send the Hub's own headers.
+"""
 
 import os
 from dataclasses import dataclass
 
 from tokui.encodings.formats.reading import read_bytes
 from tokui.encodings.store.download import DownloadError, download, reply_headers
-from tokui.encodings.store.hub_cache import cached_commit, cached_folder, is_known_absent
-from tokui.encodings.store.hub_source import HubSource
+from tokui.encodings.store.hub import HubSource, cached_commit, cached_folder, is_known_absent
 from tokui.errors import UnavailableError
 from tokui.progress import Progress
 from tokui.settings import Settings
@@ -25,7 +28,6 @@ class HubClient:
     progress: Progress | None = None
     failure: DownloadError | None = None  # why no more requests are made
     commit: str | None = None  # of the first file that was fetched; empty if it is not known
-    has_asked: bool = False  # whether it has made a request
     has_downloaded: bool = False
 
     def fetch(self, filename: str) -> bytes | None:
@@ -44,16 +46,17 @@ class HubClient:
             code = error.headers.get("X-Error-Code")
             if error.status == 404 and code not in ("RepoNotFound", "RevisionNotFound"):
                 return None
-            if error.status == 403 and self.has_downloaded:  # as S3 answers for a missing file
-                return None
-            self.failure = error
+            # S3 answers 403 for a missing file. That says nothing sure, so the next file is tried.
+            if error.status != 403 or not self.has_downloaded:
+                self.failure = error
             raise
 
     def _download(self, filename: str) -> bytes:
         if self.settings.offline:
             raise DownloadError("tokui is offline")
-        if _is_set("HF_HUB_OFFLINE"):
-            raise DownloadError("HF_HUB_OFFLINE is set")
+        switch = "HF_HUB_OFFLINE" if os.environ.get("HF_HUB_OFFLINE") else "TRANSFORMERS_OFFLINE"
+        if _is_set(switch):
+            raise DownloadError(f"{switch} is set")
         from huggingface_hub import hf_hub_url
 
         source, token = self.source, _token()
@@ -65,7 +68,6 @@ class HubClient:
             endpoint=os.environ.get("HF_ENDPOINT", "").rstrip("/") or None,
         )
         headers = {"Authorization": f"Bearer {token}"} if token else None
-        self.has_asked = True
         reply = download(url, str(source), self.settings, self.progress, headers)
         self.has_downloaded = True
         if self.commit is None:  # some mirrors name the commit only in reply to a HEAD request

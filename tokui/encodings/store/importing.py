@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tokui.encodings.formats.model_config import CONFIG_FILES
 from tokui.encodings.formats.reading import read_bytes
-from tokui.encodings.store.folder import keep
+from tokui.encodings.store.download import keep
 from tokui.encodings.store.hub import (
     COMMIT_FILE,
     CorruptFileError,
@@ -14,10 +14,9 @@ from tokui.encodings.store.hub import (
     read_stored,
     stored_sources,
 )
-from tokui.encodings.store.known_files import GEMMA_3
+from tokui.encodings.store.known_files import GEMMA_3, known_ranks, read_vocabulary, recognise
 from tokui.encodings.store.model_folders import vocabulary_files_in
 from tokui.encodings.store.rank_specs import CHECKSUMS, SPECS
-from tokui.encodings.store.ranks import read_vocabulary, recognise, stored_path
 from tokui.errors import InputError
 from tokui.progress import stop_if_cancelled
 from tokui.settings import Settings
@@ -47,7 +46,7 @@ def import_vocabularies(path: Path, settings: Settings) -> list[tuple[str, ...]]
 
 def _import_file(path: Path, settings: Settings) -> Iterator[tuple[str, ...]]:
     if file := recognise(data := read_vocabulary(path)):
-        keep(stored_path(file, settings), data)
+        keep(known_ranks(file).stored_path(settings), data)
         yield tuple(name for name, spec in SPECS.items() if spec.file == file)
     elif GEMMA_3.matches(data := read_bytes(path)):
         keep(GEMMA_3.stored_path(settings), data)

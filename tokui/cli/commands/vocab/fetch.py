@@ -15,10 +15,9 @@ from tokui.text.standins import visible
 
 @click.command("fetch")
 @click.argument("names", metavar="[NAME]...", nargs=-1, shell_complete=complete_names)
-@click.option("-e", "--encoding", "-m", "--model", "more", multiple=True, hidden=True)
 @offline_option
 @json_option
-def command(names: tuple[str, ...], more: tuple[str, ...], offline: bool, as_json: bool) -> int:
+def command(names: tuple[str, ...], offline: bool, as_json: bool) -> int:
     """Download vocabularies now, to work offline later.
 
     \b
@@ -29,7 +28,7 @@ def command(names: tuple[str, ...], more: tuple[str, ...], offline: bool, as_jso
     """
     settings = settings_for_command(offline)
     code, fetched = 0, []
-    for name in names + more or settings.pinned:
+    for name in names or settings.pinned:
         try:
             with progress() as report:
                 encoding = fetch_encoding(name, settings, report)

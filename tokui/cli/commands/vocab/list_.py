@@ -4,7 +4,7 @@ from rich.text import Text
 from tokui.cli.shared.options import json_option, offline_option, settings_for_command
 from tokui.cli.shared.output import show, styles, write_json
 from tokui.encodings.catalogue import Listing, catalogue
-from tokui.encodings.store.folder import store_folder
+from tokui.encodings.store.download import store_folder
 from tokui.render.parts.tables import table
 from tokui.text.standins import visible
 

@@ -3,6 +3,9 @@
 The usual translation to a regular expression tries every way to divide a name among the stars,
 so `*a*a*a*a*a*a*a*b` hangs on a long name. Here each part between two stars takes its first
 match and keeps it, in an atomic group. A later match could never help the parts after it.
+
+pathspec is not used, because it differs from git: on `[[:digit:]]`, on `[!x]` against a slash and
+on `?` against a letter of several bytes, and it raises on lines that git accepts.
 """
 
 import codecs
