@@ -31,11 +31,11 @@ from pathlib import Path
 from tokui.analysis.datasets.reading import Dataset, DatasetOptions
 from tokui.encodings.loader import load_encoding
 from tokui.settings import load_settings
-from tokui.text.io.source import Source
+from tokui.inputs.input import Input
 settings = load_settings()
 encoding = load_encoding(sys.argv[2], settings)
 encoding.configured(special=True).count("a " * 100_000)  # loads all of it
-dataset = Dataset([Source(Path(sys.argv[1]))], encoding, settings, DatasetOptions())""",
+dataset = Dataset([Input(Path(sys.argv[1]))], encoding, settings, DatasetOptions())""",
     work="dataset.analyse().tokens",
 )
 _ROWS = "for row in map(json.loads, open(sys.argv[1], encoding='utf-8'))"

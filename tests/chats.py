@@ -3,8 +3,9 @@
 import json
 
 from tests.vocabularies import OFFLINE, encoding
-from tokui.chat.counting import analyse
+from tokui.chat.counting import analyse_each
 from tokui.chat.report import ChatOptions
+from tokui.inputs.requests import read_requests
 
 SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
 OPENAI = {
@@ -59,6 +60,11 @@ RESPONSES = {
     ],
     "tools": [{"type": "function", "name": "weather", "description": "Now", "parameters": SCHEMA}],
 }
+
+
+def analyse(text, chosen, settings, options, position=None):
+    """A report for each request in a text."""
+    return list(analyse_each(read_requests(text, position), lambda _: chosen, settings, options))
 
 
 def report(request, name="o200k_base", **options):

@@ -143,15 +143,13 @@ def _checked(text: str) -> str:
 
 
 def _request(request: _Chat) -> "Request":
-    from tokui.chat.formats.detect import read_requests
     from tokui.chat.formats.registry import read_value
+    from tokui.inputs.input import Input
+    from tokui.inputs.requests import only_request
 
     if not isinstance(request, str):
         return read_value(_as_json(request))
-    first, *others = read_requests(request)
-    if others:
-        raise InputError(f"the text has {len(others) + 1:,} requests", cure="give one at a time")
-    return first
+    return only_request(Input(text=request).requests(), "the text", "give one at a time")
 
 
 def _as_json(value: object) -> Any:

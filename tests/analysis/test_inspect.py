@@ -26,6 +26,7 @@ def test_the_json_has_exactly_the_promised_shape(tokui):
     assert tokui("inspect", "-e", "bert", "-t", "É 🚀", "--json").json == {
         "encoding": "bert",
         "exact": True,
+        "trust": "exact",
         "counts": {"tokens": 2, "characters": 3, "graphemes": 3, "bytes": 7, "split_characters": 0},
         "tokens": [
             {"id": 1041, "piece": "e", "start": 0, "end": 2, "bytes": "c3 89", "kind": "text"},

@@ -3,15 +3,15 @@ from threading import Event
 import pytest
 
 from tokui.analysis.many_files import count_files, find_files, measure_files
+from tokui.inputs.input import Input
 from tokui.progress import CancelledError, cancelled_by
-from tokui.text.io.source import Source
 
 
 @pytest.fixture
 def batch(tmp_path):
     for name, content in {"a": b"x", "b": b"\0" * 9, "c": "é".encode(), "d": b"\xff"}.items():
         (tmp_path / name).write_bytes(content)
-    return find_files([Source(tmp_path)])
+    return find_files([Input(tmp_path)])
 
 
 def test_results_can_be_read_as_they_come(batch):
@@ -20,7 +20,7 @@ def test_results_can_be_read_as_they_come(batch):
     def progress(name, done, total):
         seen.append((name[-1], done, total, [value for _, value in batch.results]))
 
-    measure_files(batch, Source.read, progress)
+    measure_files(batch, Input.read, progress)
     assert seen[:3] == [("a", 1, 13, ["x"]), ("b", 10, 13, ["x"]), ("c", 12, 13, ["x", "é"])]
     assert [what for _, what in batch.skipped] == ["binary file"] and len(batch.errors) == 1
 
@@ -42,6 +42,6 @@ def test_a_link_to_an_ignored_file_is_not_sent(tmp_path):
         (tmp_path / name).write_text(text)
     (tmp_path / "to-secret").symlink_to(".env")
     (tmp_path / "to-text").symlink_to("a.md")
-    batch = find_files([Source(tmp_path)], stay_inside=True)
+    batch = find_files([Input(tmp_path)], stay_inside=True)
     assert {source.path.name for source in batch.sources} == {".gitignore", "a.md", "to-text"}
     assert [name for name, _ in batch.skipped] == [str(tmp_path / "to-secret")]

@@ -7,17 +7,16 @@ from hypothesis import given, strategies
 from rich.cells import cell_len
 
 from tests import vocabularies
-from tests.chats import ANTHROPIC, OPENAI, RESPONSES, report, twenty_tools
+from tests.chats import ANTHROPIC, OPENAI, RESPONSES, analyse, report, twenty_tools
 from tests.drawing import drawn
 from tests.texts import texts
 from tests.vocabularies import OFFLINE, SMOLLM, cases, encoding, reference_ids
-from tokui.chat.counting import analyse
-from tokui.chat.formats.detect import read_requests
 from tokui.chat.framing.openai_tools import definition
 from tokui.chat.model_choice import requested_encoding
 from tokui.chat.remote.registry import COUNTERS
 from tokui.chat.report import ChatOptions, Mark, PartKind
 from tokui.errors import TokuiError
+from tokui.inputs.requests import read_requests
 from tokui.render.parts.styles import Styles
 from tokui.render.parts.themes import shipped_theme
 from tokui.render.reports.chat.request import parts_table, reading
@@ -102,12 +101,11 @@ def test_every_beginning_of_a_request_is_an_error_with_a_place(indent):
         ('{"messages": [{"content": "x"}]}', (1, 15), '"role"'),
         ('{"messages": [{"role": "user", "content": 5}]}', (1, 15), "content must be"),
         ('{"messages": [], "tools": [{}]}', (1, 28), '"name"'),
-        ('{"messages": [], "top_p": NaN}', (1, 27), "NaN is not JSON"),
         ('{"messages": [], "n": ' + "9" * 5000 + "}", (1, 23), "too many digits"),
         ('{"messages": [], "max_tokens": "9"}', (1, 32), "whole number"),
-        ('{"messages": []}\n\n{"a": 1}', (3, 1), "not a request"),
+        ('{"messages": 5}\n\n{"a": 1}', (1, 14), "must be a list"),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_a_mistake_is_named_at_its_line_and_column(text, place, cause):
     with pytest.raises(JsonError, match=cause) as raised:

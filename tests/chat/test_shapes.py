@@ -5,17 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from tests.chats import ANTHROPIC, OPENAI, SCHEMA, report
+from tests.chats import ANTHROPIC, OPENAI, SCHEMA, analyse, report
 from tests.commands import assert_refused
 from tests.request_shapes import SHAPES
 from tests.vocabularies import OFFLINE, SMOLLM, encoding
-from tokui.chat.counting import analyse
-from tokui.chat.formats.detect import read_requests
 from tokui.chat.formats.registry import read_value
 from tokui.chat.model_choice import requested_encoding
 from tokui.chat.report import ChatOptions, PartKind
+from tokui.inputs.requests import read_requests
 from tokui.models.model import read_model
-from tokui.text.json_positions import JsonError
 
 CASES = Path(__file__).parents[1] / "cases/requests"
 HELLO = SHAPES["plain chat"]
@@ -133,8 +131,9 @@ def test_a_json_list_of_requests_gives_a_result_each(tokui):
 
 
 def test_an_item_of_a_list_that_is_no_request_is_an_error():
-    with pytest.raises(JsonError, match="line 2, column 1: not a request"):
-        read_requests(f'[{json.dumps(HELLO)},\n{{"a": 1}}]')
+    for text in (f'[{json.dumps(HELLO)},\n{{"a": 1}}]', f'{json.dumps(HELLO)}\n{{"a": 1}}'):
+        request, error = read_requests(text)
+        assert request.model == HELLO["model"] and "line 2, column 1: not a request" in str(error)
 
 
 @pytest.mark.parametrize(
@@ -252,6 +251,6 @@ def test_blocks_and_parameters_know_where_they_are():
     assert json.loads(text[slice(*call.location.span)]) == ANTHROPIC["messages"][1]["content"][0]
 
 
-def test_an_agents_log_is_pointed_to_the_log_command(tokui):
+def test_an_agents_log_with_no_call_has_no_request(tokui):
     line = {"type": "user", "uuid": "a", "parentUuid": None, "message": HELLO["messages"][0]}
-    assert_refused(tokui("chat", stdin=f"{json.dumps(line)}\n" * 2), 2, "tokui log")
+    assert_refused(tokui("chat", stdin=f"{json.dumps(line)}\n" * 2), 2, "has no request")

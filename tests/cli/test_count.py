@@ -14,7 +14,7 @@ from tests.texts import random_text
 from tests.vocabularies import T5, encoding, reference_ids
 from tokui.cli.shared.remote import RemoteAsker
 from tokui.encodings.loader import load_encoding
-from tokui.text.io.source import Source
+from tokui.inputs.input import Input
 
 pytestmark = pytest.mark.usefixtures("load_once")
 
@@ -50,7 +50,7 @@ def test_memory_does_not_grow_with_the_file():
     make({"a": "word " * 1_000_000})
     chosen = encoding("bytes")
     tracemalloc.start()
-    tokens = chosen.count_stream(Source(Path("a")).stream())
+    tokens = chosen.count_stream(Input(Path("a")).stream())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert tokens == 5_000_000 and peak < 2_500_000

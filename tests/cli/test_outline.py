@@ -66,7 +66,7 @@ def test_sections_with_one_title_are_each_shown_to_the_depth(tokui):
 
 def test_an_estimate_is_labelled(tokui):
     out = tokui("outline", "-t", PROMPT, "-e", "heuristic").out
-    assert "an estimate" in out and all("~" in line for line in out.splitlines()[3:])
+    assert "heuristic, estimate" in out and all("~" in line for line in out.splitlines()[3:])
 
 
 def test_labels_stay_text(tokui):

@@ -78,7 +78,7 @@ async def test_the_picker_leads_with_models_and_names_nothing_twice(tmp_path, mo
         choices = EncodingChoices(app.workspace)
         rows = choices.for_query("")
         names = [row.value for row in rows]
-        assert names[:4] == ["qwen", "claude", "gpt-5", "gpt-4.1"]
+        assert names[:4] == ["qwen", "claude", "gpt-5.6-sol", "gpt-5.6-terra"]
         assert names.index("claude-opus-5") < names.index("o200k_base") < names.index("davinci")
         targets = [resolve(name, app.workspace.settings) for name in names]
         assert len(set(targets)) == len(targets) and "ollama:tiny" in names

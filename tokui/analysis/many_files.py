@@ -7,9 +7,9 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from tokui.errors import InputError
+from tokui.inputs.input import Input
 from tokui.progress import Progress, stop_if_cancelled
 from tokui.text.io.files import BinaryFileError
-from tokui.text.io.source import Source
 
 T = TypeVar("T")
 CountText = Callable[[Iterable[str]], int]  # such as `Encoding.count_stream`
@@ -19,9 +19,9 @@ CountText = Callable[[Iterable[str]], int]  # such as `Encoding.count_stream`
 class FileBatch(Generic[T]):
     """The files that some inputs stand for, and the results so far. The lists only grow."""
 
-    sources: list[Source] = field(default_factory=list)  # with each folder replaced by its files
+    sources: list[Input] = field(default_factory=list)  # with each folder replaced by its files
     has_folder: bool = False
-    results: list[tuple[Source, T]] = field(default_factory=list)
+    results: list[tuple[Input, T]] = field(default_factory=list)
     skipped: list[tuple[str, str]] = field(default_factory=list)  # a name, and what it is
     errors: list[str] = field(default_factory=list)  # each starts with the file's name
     warnings: list[str] = field(default_factory=list)  # git could not be asked what is ignored
@@ -40,7 +40,7 @@ class FileBatch(Generic[T]):
 
 
 def find_files(
-    inputs: Sequence[Source], exclude: Sequence[str] = (), *, stay_inside: bool = False
+    inputs: Sequence[Input], exclude: Sequence[str] = (), *, stay_inside: bool = False
 ) -> FileBatch[T]:
     """Replace each folder by its files. `exclude` has patterns as in .gitignore.
 
@@ -60,7 +60,7 @@ def find_files(
 
 
 def measure_files(
-    batch: FileBatch[T], measure: Callable[[Source], T], progress: Progress | None = None
+    batch: FileBatch[T], measure: Callable[[Input], T], progress: Progress | None = None
 ) -> FileBatch[T]:
     """Add `measure(source)` for each file to the batch, and return the batch.
 
@@ -71,7 +71,7 @@ def measure_files(
 
 def count_files(
     batch: FileBatch[int],
-    counter_of: Callable[[Source], CountText],
+    counter_of: Callable[[Input], CountText],
     progress: Progress | None = None,
 ) -> FileBatch[int]:
     """Like `measure_files`, with the function that counts each file's text.
@@ -79,7 +79,7 @@ def count_files(
     The files are read in pieces, so they can have any size, and progress is reported within each.
     """
 
-    def pieces(source: Source, advance: Callable[[int], None]) -> Iterator[str]:
+    def pieces(source: Input, advance: Callable[[int], None]) -> Iterator[str]:
         read = 0
         for piece in source.stream():
             stop_if_cancelled()
@@ -92,7 +92,7 @@ def count_files(
     )
 
 
-def secret_files(batch: FileBatch[T], named: Collection[Source]) -> dict[str, str]:
+def secret_files(batch: FileBatch[T], named: Collection[Input]) -> dict[str, str]:
     """The files from folders that must not leave this machine, each with the reason.
 
     A file that is binary or cannot be read is taken out of the batch here, so that no file is sent
@@ -103,7 +103,7 @@ def secret_files(batch: FileBatch[T], named: Collection[Source]) -> dict[str, st
     if batch.warnings:
         raise InputError(batch.warnings[0], cure="nothing was sent, so name the files to send")
 
-    def why(source: Source) -> str | None:
+    def why(source: Input) -> str | None:
         if source in named or source.path is None:
             return None
         if has_secret_name(source.path):
@@ -123,10 +123,10 @@ def secret_files(batch: FileBatch[T], named: Collection[Source]) -> dict[str, st
 
 def _measure(
     batch: FileBatch[T],
-    measure: Callable[[Source, Callable[[int], None]], T],
+    measure: Callable[[Input, Callable[[int], None]], T],
     progress: Progress | None,
 ) -> FileBatch[T]:
-    sizes = [_file_size(source) for source in batch.sources]
+    sizes = [source.size or 0 for source in batch.sources]
     total, done = sum(sizes), 0
 
     def report(name: str, size: int, read: int) -> None:
@@ -154,7 +154,7 @@ def _measure(
 
 
 def _add_folder(
-    batch: FileBatch[T], folder: Source, exclude: Sequence[str], stay_inside: bool
+    batch: FileBatch[T], folder: Input, exclude: Sequence[str], stay_inside: bool
 ) -> None:
     from tokui.text.io.folders.listing import list_folder
 
@@ -167,7 +167,7 @@ def _add_folder(
         if stay_inside and os.path.realpath(path) not in listed:
             listing.skipped[path] = "link to a file that is ignored, or out of the folder"
         else:
-            batch.sources.append(Source(path, charset=folder.charset))
+            batch.sources.append(Input(path, charset=folder.charset, unpacks=False))
     batch.skipped += ((str(path), what) for path, what in sorted(listing.skipped.items()))
     batch.errors += listing.errors
     batch.warnings += listing.warnings
@@ -177,10 +177,3 @@ def _is_excluded(path: str, exclude: Sequence[str]) -> bool:
     from tokui.text.io.folders.patterns import exclusions
 
     return exclusions(tuple(exclude)).covers(path)
-
-
-def _file_size(source: Source) -> int:
-    try:
-        return source.path.stat().st_size if source.path else 0
-    except (OSError, ValueError):
-        return 0

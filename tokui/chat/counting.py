@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from tokui.chat.formats.detect import read_requests
 from tokui.chat.framing.claude import claude_report
 from tokui.chat.framing.gemini import gemini_report
 from tokui.chat.framing.openai import has_openai_framing, openai_report
@@ -114,18 +113,6 @@ class RequestCounter:
             warning = f"The tokenizer of {named} is not on this machine, so this count is a guess."
             return _ModelMatch(target.model or read_model(named), warning, is_unknown=True)
         return _ModelMatch(None, f"The request's model, {named}, has another tokenizer.")
-
-
-def analyse(
-    text: str,
-    encoding: Encoding,
-    settings: Settings,
-    options: ChatOptions,
-    position: int | None = None,
-) -> list[ChatReport]:
-    """A report for each request in a text. With a `position`, only for the request there."""
-    requests = read_requests(text, position)
-    return list(analyse_each(requests, lambda _: encoding, settings, options))
 
 
 def analyse_each(

@@ -1,1 +1,1 @@
-"""Opening what the user gives: files, their kinds and their parts."""
+"""Open anything that a user names, and say what it is: a text, requests, a log or a dataset."""

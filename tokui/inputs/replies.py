@@ -2,11 +2,12 @@
 
 import json
 import re
-import sys
 import zlib
+from importlib import import_module
 from typing import Any
 
 from tokui.errors import InputError
+from tokui.inputs.streams import ZSTD
 
 LARGEST_BODY = 256 * 2**20
 _USAGE_KEYS = ("usage", "usageMetadata")
@@ -52,11 +53,7 @@ def decoded_body(body: bytes, content_encoding: str = "") -> str:
     """
     import brotli
 
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
-
+    zstd = import_module(ZSTD)
     encoding, unpacked = content_encoding.strip().lower(), bytearray()
     try:
         if encoding == "br":

@@ -11,12 +11,12 @@ from tokui.text.position import Place
 MAX_DEPTH = 200
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _BRACKET = re.compile(rf'(?:[^"\[\]{{}}]++|{_STRING})*+([\[\]{{}}]|\Z)', re.DOTALL)
-# Numbers on which Python's reader and the JSON standard disagree.
-_ODD_NUMBER = re.compile(rf"{_STRING}|(NaN|-?Infinity|\d{{640,}})", re.DOTALL)
+_LONG_NUMBER = re.compile(rf"{_STRING}|(\d{{640,}})", re.DOTALL)
 _BLANK = re.compile(r"\ufeff?[ \t\r\n]*")
 _GAP = re.compile(r"[ \t\r\n,:]*")
 _OPEN_STRING = re.compile(r'"(?:[^"\\]++|\\.?)*+\Z', re.DOTALL)
-_DECODER = json.JSONDecoder()
+# Python writes NaN and Infinity, which are not JSON. pandas writes NaN for a missing value.
+DECODER = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
 
 
 class JsonError(InputError):
@@ -55,7 +55,9 @@ class JsonSource:
         span: tuple[int, int | None] = self.start, None
         for key in path:
             if span[0] not in self._spans:
-                self._spans[span[0]] = _child_spans(self.text, span[0])
+                self._spans[span[0]] = {
+                    m.key: (m.start, m.end) for m in members(self.text, span[0])
+                }
             if (inner := self._spans[span[0]].get(key)) is None:
                 break
             span = inner
@@ -82,7 +84,7 @@ class JsonLocation(NamedTuple):
         if self.source is None:
             return 0, 0
         start, end = self.source.span(self.path)
-        return start, end or _DECODER.raw_decode(self.source.text, start)[1]
+        return start, end or DECODER.raw_decode(self.source.text, start)[1]
 
     def error(self, cause: str) -> InputError:
         """An error that gives the line and column, or the path if there is no text."""
@@ -99,15 +101,14 @@ def parse_json(text: str, start: int = 0, end: int | None = None) -> Any:
     if (deep := _too_deep(source)) is not None:
         raise TooDeepError(f"JSON nested more than {MAX_DEPTH} levels deep", text, start + deep)
     try:
-        return json.loads(source, parse_constant=int)
+        return DECODER.decode(source)
     except json.JSONDecodeError as error:
         cause = re.sub(r"( starting)? at$| \(.*", "", error.msg)
         cause = f"not valid JSON: {cause[0].lower()}{cause[1:]}"
         raise _error_class(source, error.pos)(cause, text, start + error.pos) from None
     except ValueError:
-        odd = next(match for match in _ODD_NUMBER.finditer(source) if match[1])
-        cause = "a number with too many digits" if odd[1].isdigit() else f"{odd[1]} is not JSON"
-        raise JsonError(cause, text, start + odd.start()) from None
+        number = next(match for match in _LONG_NUMBER.finditer(source) if match[1])
+        raise JsonError("a number with too many digits", text, start + number.start()) from None
 
 
 def value_start(text: str, start: int = 0) -> int:
@@ -115,32 +116,42 @@ def value_start(text: str, start: int = 0) -> int:
     return _skip(_BLANK, text, start)
 
 
+def is_unfinished(text: str, position: int) -> bool:
+    """Whether the mistake at a position is only that the text ends too early."""
+    return value_start(text, position) == len(text) or bool(_OPEN_STRING.match(text, position))
+
+
 def _error_class(source: str, position: int) -> type[JsonError]:
-    if value_start(source, position) == len(source) or _OPEN_STRING.match(source, position):
+    if is_unfinished(source, position):
         return UnfinishedError
     try:
-        _DECODER.raw_decode(source)
+        DECODER.raw_decode(source)
     except ValueError:
         return JsonError
     return TrailingTextError
 
 
-def _child_spans(text: str, start: int) -> dict[str | int, tuple[int, int]]:
-    """The span of each item or member of the valid JSON value at `start`."""
-    if text[start] not in "[{":
-        return {}
-    children = _children(text, start)
-    if text[start] == "[":
-        return {index: span for index, (span, _) in enumerate(children)}
-    return {key: span for (_, key), (span, _) in zip(children, children, strict=True)}
+class Member(NamedTuple):
+    """An item of a list or a member of an object, with its places in the text."""
+
+    key: str | int
+    value: Any
+    first: int  # where its key starts, or else its value
+    start: int  # of its value
+    end: int
+    following: int  # where the next member starts, or else the closing bracket
 
 
-def _children(text: str, start: int) -> Iterator[tuple[tuple[int, int], Any]]:
-    position = _skip(_GAP, text, start + 1)
-    while text[position] not in "]}":
-        value, end = _DECODER.raw_decode(text, position)
-        yield (position, end), value
-        position = _skip(_GAP, text, end)
+def members(text: str, start: int) -> Iterator[Member]:
+    """The members of the valid JSON value at `start`. Only a list or an object has any."""
+    first, index = _skip(_GAP, text, start + 1), 0
+    while text[start] in "[{" and text[first] not in "]}":
+        key, at = DECODER.raw_decode(text, first) if text[start] == "{" else (index, first)
+        at = _skip(_GAP, text, at)
+        value, end = DECODER.raw_decode(text, at)
+        following = _skip(_GAP, text, end)
+        yield Member(key, value, first, at, end, following)
+        first, index = following, index + 1
 
 
 def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:

@@ -8,7 +8,7 @@ from tests.vocabularies import OFFLINE, SMOLLM, encoding
 from tokui.analysis.datasets.reading import Dataset, DatasetOptions
 from tokui.chat.report import ChatOptions
 from tokui.encodings.store.hub import hub_path
-from tokui.text.io.source import Source
+from tokui.inputs.input import Input
 
 FOLDER = hub_path(SMOLLM, "tokenizer.json", OFFLINE).parent
 PAIRS = [
@@ -60,7 +60,7 @@ def dataset(content, name=SMOLLM, template=None, **options):
     """A dataset of a file, a text or a list of rows."""
     if isinstance(content, list):
         content = json_lines(content)
-    source = Source(text=content) if isinstance(content, str) else Source(content)
+    source = Input(text=content) if isinstance(content, str) else Input(content)
     chosen = encoding(name) if isinstance(name, str) else name
     options = DatasetOptions(chat=ChatOptions(template=template), lists_rows=True, **options)
     return Dataset([source], chosen, OFFLINE, options)

@@ -15,8 +15,8 @@ from pyarrow import parquet
 from tests.analysis.datasets.examples import PAIRS, analyse, chat, dataset, errors, json_lines
 from tests.commands import assert_refused
 from tests.texts import texts
-from tokui.analysis.datasets.files import json_array, records
-from tokui.analysis.datasets.files.records import LONG_LINE, line_batches
+from tokui.inputs import json_array, records
+from tokui.inputs.records import LONG_LINE, line_batches
 
 ROWS = [{"prompt": prompt, "completion": reply} for prompt, reply in PAIRS]
 SIZES = [len((prompt + reply).encode()) for prompt, reply in PAIRS]
@@ -171,9 +171,9 @@ def test_a_row_over_the_limit_is_a_bad_row_and_is_not_held(monkeypatch):
         monkeypatch.setattr(module, "LONGEST_ROW", 300_000)
     assert [*filter(None, line_batches(["a" * 200_000] * 3 + ["\nb"]))] == [[LONG_LINE], ["b"]]
     rows = [{"text": "a"}, {"text": "b" * 900_000}, {"text": "c"}]
-    for content, counted in ((rows, 2), (json.dumps(rows), 1)):
+    for content in (rows, json.dumps(rows)):
         report = analyse(content, "bytes")
-        assert report.rows == counted and "longer than the limit" in errors(report)[2]
+        assert report.rows == 2 and "longer than the limit" in errors(report)[2]
 
 
 def test_a_file_larger_than_the_editors_limit_is_streamed(tmp_path):

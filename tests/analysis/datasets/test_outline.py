@@ -12,6 +12,7 @@ from tests.vocabularies import OFFLINE, SMOLLM, encoding, reference_ids
 from tokui.analysis.datasets.outline import DatasetSource
 from tokui.analysis.outline.source import Arrangement, SourceOptions
 from tokui.errors import InputError
+from tokui.inputs.input import Input, Kind
 from tokui.render.reports.dataset import outline_header
 
 REQUEST = {"model": "gpt-4o", "messages": chat("Hello")}
@@ -21,12 +22,12 @@ ROW = {"messages": chat("Hello", "Hi")}
 def matches(tmp_path, name, content):
     data = content.encode() if isinstance(content, str) else content
     (tmp_path / name).write_bytes(data)
-    return DatasetSource.matches(tmp_path / name, data[: 1 << 20])
+    return Input(tmp_path / name).kind is Kind.DATASET
 
 
 def read(tmp_path, content, name=SMOLLM, budget=None):
     (path := tmp_path / "train.jsonl").write_text(content)
-    source = DatasetSource(path, SourceOptions(encoding(name), OFFLINE, budget=budget))
+    source = DatasetSource(Input(path), SourceOptions(encoding(name), OFFLINE, budget=budget))
     source.read(lambda *_: None, None)
     return source
 
@@ -120,7 +121,7 @@ def test_the_header_fits_and_names_each_problem(tmp_path, width):
 def test_the_outline_fills_in_and_an_earlier_one_does_not_change(tmp_path):
     rows = [{"text": "" if n % 7 == 0 else "a" * n, "other": "x" * 9000} for n in range(200)]
     (path := tmp_path / "train.jsonl").write_text(json_lines(rows))
-    source, seen = DatasetSource(path, SourceOptions(encoding("bytes"), OFFLINE)), []
+    source, seen = DatasetSource(Input(path), SourceOptions(encoding("bytes"), OFFLINE)), []
 
     def figures(outline):
         return outline.report.rows, outline.report.problem_count, outline.root.children[0].tokens
@@ -137,6 +138,6 @@ def test_the_outline_fills_in_and_an_earlier_one_does_not_change(tmp_path):
 def test_the_users_field_and_template_are_used(tmp_path):
     (path := tmp_path / "train.jsonl").write_text(json_lines([{"turns": chat("a", "b")}] * 2))
     kind = DatasetSource.reading(("turns",), NO_END_TOKEN)
-    source = kind(path, SourceOptions(encoding(SMOLLM), OFFLINE))
+    source = kind(Input(path), SourceOptions(encoding(SMOLLM), OFFLINE))
     source.read(lambda *_: None, None)
     assert source.outline(Arrangement()).root.children[0].mark == "end token never trained"

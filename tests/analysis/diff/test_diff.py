@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.chats import analyse
 from tests.drawing import PLAIN, drawn
 from tests.texts import texts
 from tests.vocabularies import BERT, OFFLINE, SMOLLM, T5, encoding, reference_ids
 from tokui.analysis.diff import Form, diff
 from tokui.analysis.diff.changes import token_changes
-from tokui.chat.counting import analyse
 from tokui.chat.report import ChatOptions
 from tokui.render.reports.diff import report
 

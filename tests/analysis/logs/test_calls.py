@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.commands import assert_refused
 from tests.logs import SONNET, ClaudeCode, Codex
-from tokui.analysis.logs import reader
+from tokui.inputs.logs import reader
 
 TOKEN_KEYS = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens")
 
@@ -306,7 +306,7 @@ def test_the_table(tokui):
     lines = tokui("log", stdin=log.text).out.splitlines()
     assert lines[3].split() == ["3", "09:12", "21,004", "0", "21,000", "50", "$0.080", "sonnet-4-5"]
     assert "$0.071 lost: the entry expired after 12 minutes unused" in lines[4]
-    assert lines[5].endswith("␛[2j[bold] (side 1)")
+    assert lines[5].endswith("␛[2J[bold] (side 1)")
     only_misses = tokui("log", "--misses", stdin=log.text).out.splitlines()
     assert [line.split()[0] for line in only_misses[:4]] == ["call", "3", "✕", "total"]
 

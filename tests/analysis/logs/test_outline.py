@@ -15,6 +15,7 @@ from tokui.analysis.logs.source import LogSource
 from tokui.analysis.outline.source import Arrangement, SourceOptions
 from tokui.analysis.outline.sources import source_for
 from tokui.errors import InputError
+from tokui.inputs.input import Input
 from tokui.render.parts.cost import money
 from tokui.render.reports.log import outline_header
 from tokui.settings import load_settings
@@ -29,7 +30,7 @@ def path(tmp_path):
 
 
 def opened(path, name="bytes"):
-    source = LogSource(path, SourceOptions(encoding(name), load_settings(), True))
+    source = LogSource(Input(path), SourceOptions(encoding(name), load_settings(), True))
     source.read(lambda *progress: None, None)
     return source
 
@@ -146,7 +147,7 @@ def test_every_grouping_adds_up_and_a_log_larger_than_its_usage_is_scaled(path):
 def test_a_log_of_requests_shows_its_system_prompt_and_tools(path):
     line = request("abc", 9000, 0) | {"tools": [{"type": "function", "function": {"name": "find"}}]}
     path.write_text(json.dumps(line))
-    assert source_for(path) is LogSource
+    assert source_for(Input(path)) is LogSource
     found = rows(opened(path).outline(Arrangement()).root)
     assert (found["system prompt"].tokens, list(rows(found["tool definitions"]))) == (
         5000,
@@ -165,7 +166,7 @@ def test_a_log_that_grows_gives_the_same_result_as_reading_it_whole(tokui, path,
         path.write_bytes(data[:end])
         assert source.has_changed()
         source.read(lambda *progress: None, None)
-    assert source_for(path) is LogSource
+    assert source_for(Input(path)) is LogSource
     outline, command = source.outline(Arrangement()), tokui("log", path, "--json").json
     assert [(c.line, c.usage.input, c.dollars) for c in outline.report.calls] == [
         (call["line"], call["input_tokens"], call["dollars"]) for call in command["calls"]
@@ -199,7 +200,7 @@ def test_a_log_that_is_replaced_is_read_from_its_start(path):
 )
 def test_other_files_are_not_logs(tmp_path, name, text):
     (tmp_path / name).write_text(text)
-    assert source_for(tmp_path / name) is not LogSource
+    assert source_for(Input(tmp_path / name)) is not LogSource
 
 
 @pytest.mark.parametrize("width", [30, 76, 200])
@@ -219,13 +220,15 @@ def test_no_damage_gives_a_traceback(path, lines, random):
     try:
         source = opened(path)
     except InputError:
-        assert source_for(path) is not LogSource
+        assert source_for(Input(path)) is not LogSource
     else:
         assert_adds_up(source.outline(Arrangement()).root)
 
 
 def test_the_chart_and_guessed_sizes_are_there_while_the_texts_are_counted(path):
-    source = LogSource(codex().save(path), SourceOptions(encoding("bytes"), load_settings(), True))
+    source = LogSource(
+        Input(codex().save(path)), SourceOptions(encoding("bytes"), load_settings(), True)
+    )
     seen = []
     source.read(lambda *progress: seen.append(source.outline(Arrangement())), None)
     assert outline_header(seen[0], PLAIN, 76)[0].plain == "no calls yet"
@@ -248,7 +251,7 @@ def test_a_model_in_a_log_never_opens_a_path(tokui, path):
 async def test_the_app_shows_the_commands_figures_and_follows_the_log(tokui, path):
     log = codex()
     command = tokui("log", log.save(path), "--json").json
-    async with session(None, browsed=Browsed(path, LogSource), size=(80, 24)) as app:
+    async with session(None, browsed=Browsed(Input(path), LogSource), size=(80, 24)) as app:
         shown = app.pane("outline")
         assert f"19,000 of 272,000 · {money(command['dollars'])} in all" in shown
         assert f"1 miss · {money(command['lost_dollars'])} lost" in shown

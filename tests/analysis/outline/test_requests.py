@@ -8,7 +8,7 @@ from tests.request_shapes import SHAPES
 from tests.vocabularies import reference_ids
 from tokui.analysis.outline.tree import walk
 from tokui.analysis.outline.trial import text_without
-from tokui.chat.formats.detect import read_requests
+from tokui.inputs.requests import read_requests
 
 SCHEMA = {
     "type": "object",

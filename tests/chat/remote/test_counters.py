@@ -115,7 +115,7 @@ def test_gemini_gets_the_long_form_only_when_it_needs_it(tokui, api):
     assert short.body == {"contents": [{"role": "user", "parts": [{"text": "Hi"}]}]}
     settings = {"generationConfig": {"thinkingConfig": {"thinkingBudget": 0}}}
     assert long.body["generateContentRequest"] == request | settings | {
-        "model": "models/gemini-2.5-pro"
+        "model": "models/gemini-3.5-flash"
     }
 
 

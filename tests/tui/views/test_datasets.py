@@ -7,13 +7,14 @@ from tests.tui.session import session
 from tests.vocabularies import SMOLLM, reference_ids
 from tokui.analysis.datasets.outline import DatasetSource
 from tokui.analysis.outline.sources import source_for
+from tokui.inputs.input import Input
 from tokui.models.plan import Plan
 from tokui.text.io.files import MAX_BYTES
 from tokui.tui.state.browser import Browsed
 
 
 def browsing(path, source, **options):
-    return session(None, size=(80, 24), browsed=Browsed(path, source), **options)
+    return session(None, size=(80, 24), browsed=Browsed(Input(path), source), **options)
 
 
 async def test_planted_faults_are_found_with_the_figures_of_the_command(tokui, load_once, tmp_path):
@@ -38,7 +39,7 @@ async def test_planted_faults_are_found_with_the_figures_of_the_command(tokui, l
 async def test_a_row_opens_from_a_file_that_is_too_large_for_the_editor(tmp_path):
     filler = json_lines([{"text": "a", "other": "x" * (MAX_BYTES // 100)}])
     (path := tmp_path / "big.jsonl").write_text(filler * 101 + json_lines([{"text": "the last"}]))
-    async with browsing(path, source_for(path), encoding="bytes") as app:
+    async with browsing(path, source_for(Input(path)), encoding="bytes") as app:
         await app.wait_for(lambda: "102 rows" in app.screen and "So far" not in app.screen)
         await app.press("home", "enter")
         await app.wait_for(lambda: app.text == "the last")

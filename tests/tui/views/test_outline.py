@@ -11,8 +11,8 @@ from tests.logs import ClaudeCode
 from tests.tui.session import session
 from tests.vocabularies import reference_ids
 from tokui.analysis.outline.sources import source_for
+from tokui.inputs.input import Input
 from tokui.models.plan import Plan
-from tokui.text.io.source import Source
 from tokui.tui.state.browser import Browsed
 
 SIZE = 80, 24
@@ -40,7 +40,9 @@ async def until(app, words):
 
 
 def browsing(path, **options):
-    return session(None, size=SIZE, browsed=Browsed(path, source_for(path)), **options)
+    return session(
+        None, size=SIZE, browsed=Browsed(Input(path), source_for(Input(path))), **options
+    )
 
 
 @pytest.fixture
@@ -168,7 +170,7 @@ async def test_a_file_opens_from_a_folder_and_escape_comes_back_with_nothing_los
 
 
 async def test_a_folder_fills_in_and_can_be_sorted_meanwhile(folder, monkeypatch):
-    go_on, stream, reads = threading.Event(), Source.stream, []
+    go_on, stream, reads = threading.Event(), Input.stream, []
 
     def held(file):
         if file.path.name == "system.md":
@@ -176,7 +178,7 @@ async def test_a_folder_fills_in_and_can_be_sorted_meanwhile(folder, monkeypatch
             assert len(reads) == 1 or go_on.wait(60)
         return stream(file)
 
-    monkeypatch.setattr(Source, "stream", held)
+    monkeypatch.setattr(Input, "stream", held)
     for name in ("_REPORT_EVERY", "_FILL_IN_COST"):
         monkeypatch.setattr(f"tokui.tui.views.outline.path.{name}", 0)
     async with browsing(folder) as app:

@@ -14,8 +14,8 @@ from tokui.analysis.outline.growth import SectionGrowth, grown_sections
 from tokui.count import Trust, lowest
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
+from tokui.inputs.input import Input
 from tokui.text.io.folders.patterns import PathPatterns, exclusions
-from tokui.text.io.source import Source
 
 _FIXED_FOLDERS = re.compile(r"(?:[^*?\[\\]*/)?")  # the start of a pattern, up to its wildcards
 
@@ -111,7 +111,7 @@ def check_budgets(
         matches = {pattern: _matching(pattern, budget, root, report) for pattern in budget.paths}
         paths = sorted({path for found in matches.values() for path in found})
         # As in a folder, a binary file is skipped and an unreadable one does not stop the rest.
-        batch: FileBatch[FileCheck] = FileBatch([Source(path, None, charset) for path in paths])
+        batch: FileBatch[FileCheck] = FileBatch([Input(path, None, charset) for path in paths])
         batch.has_folder = True
         encoding = load(_encoding_name(budget, root), budget.allow_estimate)
         measure_files(batch, partial(_check, budget, encoding, root, revision, report))
@@ -150,7 +150,7 @@ def _matching(pattern: str, budget: Budget, root: Path, report: CheckReport) -> 
     paths: list[Path] = []
     pending = [start]
     while pending:
-        listed: FileBatch[None] = find_files([Source(pending.pop())])
+        listed: FileBatch[None] = find_files([Input(pending.pop())])
         paths += (source.path for source in listed.sources if source.path)
         links = [name for name, _ in listed.skipped if _is_link_to_follow(Path(name), start, root)]
         pending += map(Path, links)
@@ -198,7 +198,7 @@ def _check(
     root: Path,
     revision: Revision | None,
     report: CheckReport,
-    source: Source,
+    source: Input,
 ) -> FileCheck:
     assert source.path is not None
     path, limit = _shown(source.path, root), budget.max_tokens

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from tokui.analysis.datasets.files.reader import FileKind, RowReader
-from tokui.analysis.datasets.shapes import Conversation, find_shape, header_test
 from tokui.chat.formats.registry import read_value
 from tokui.chat.request import Request
 from tokui.errors import InputError
-from tokui.text.io.source import Source
+from tokui.inputs.datasets import Conversation, find_shape, header_test
+from tokui.inputs.input import Input
+from tokui.inputs.rows import RowReader, Syntax
 
 
 def as_request(chat: Conversation) -> Request:
@@ -19,7 +19,7 @@ def row_requests(text: str, line: int | None) -> list[Request]:
 
     Of a chosen and a rejected side, this is the chosen one. A `line` of JSON Lines picks one row.
     """
-    reader = RowReader(Source(text=text), header_test(()))
+    reader = RowReader(Input(text=text), header_test(()))
     try:
         records = [record for batch in reader.batches() for record in batch]
         rows = [value for _, value in records if not isinstance(value, InputError)]
@@ -28,7 +28,7 @@ def row_requests(text: str, line: int | None) -> list[Request]:
         return []
 
     def requests() -> Iterator[Request]:
-        has_lines = reader.kind is FileKind.JSON_LINES
+        has_lines = reader.syntax is Syntax.JSON_LINES
         for number, value in records:
             if has_lines and line not in (None, number):
                 continue
@@ -45,4 +45,4 @@ def row_requests(text: str, line: int | None) -> list[Request]:
                 request.line, request.item = (number, None) if has_lines else (None, number)
             yield request
 
-    return [] if reader.kind is FileKind.CSV else [*requests()]
+    return [] if reader.syntax is Syntax.CSV else [*requests()]

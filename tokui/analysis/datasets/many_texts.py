@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from tokui.analysis.datasets.files.records import BATCH_CHARACTERS
 from tokui.encodings.base import Encoding
+from tokui.inputs.records import BATCH_CHARACTERS
 from tokui.threads import map_in_threads
 
 

@@ -1,10 +1,8 @@
 """A dataset as a source of the Outline: its rows, sorted by length or by problem."""
 
-from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING
 
-from tokui.analysis.datasets.recognition import is_dataset
 from tokui.analysis.outline.source import Arrangement, Excerpt, OutlineSource
 from tokui.analysis.outline.tree import BY_POSITION, Node, Outline
 from tokui.progress import Progress, cancelled_by
@@ -30,14 +28,10 @@ class DatasetSource(OutlineSource):
         """This source, with the user's `--field` and `--template`."""
         return type(cls.__name__, (cls,), {"fields": fields, "template": template})
 
-    @classmethod
-    def matches(cls, path: Path, head: bytes) -> bool:
-        return is_dataset(path, head)
-
     def read(self, progress: Progress, cancel: Event | None) -> None:
         from tokui.analysis.datasets.row_list import RowList
 
-        self._rows = RowList(self.path, self.options, self.fields, self.template)
+        self._rows = RowList(self.input, self.options, self.fields, self.template)
         with cancelled_by(cancel or Event()):
             self._rows.read(progress)
 

@@ -7,19 +7,19 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
-from tokui.analysis.datasets.files.reader import RowReader, stored_size
-from tokui.analysis.datasets.files.records import Batches, Record
 from tokui.analysis.datasets.measuring.collector import RowCollector
 from tokui.analysis.datasets.measuring.figures import Measured
 from tokui.analysis.datasets.measuring.rows import RowMeasurer
 from tokui.analysis.datasets.report import DatasetReport, FileSummary, RowAddress
-from tokui.analysis.datasets.shapes import RowShape, ShapeName, find_shape, header_test
 from tokui.chat.report import ChatOptions
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
+from tokui.inputs.datasets import RowShape, ShapeName, find_shape, header_test
+from tokui.inputs.input import Input
+from tokui.inputs.records import Batches, Record
+from tokui.inputs.rows import RowReader
 from tokui.progress import Progress, stop_if_cancelled
 from tokui.settings import Settings
-from tokui.text.io.source import Source
 from tokui.threads import map_in_threads
 
 _MOST_THREADS = 6  # more would only wait for the Python code between calls to the tokenizer
@@ -46,7 +46,7 @@ class Dataset:
 
     def __init__(
         self,
-        files: Sequence[Source],
+        files: Sequence[Input],
         encoding: Encoding,
         settings: Settings,
         options: DatasetOptions,
@@ -60,7 +60,7 @@ class Dataset:
         """Count every row. A bad row is recorded, and a file that cannot be read raises."""
         report = DatasetReport(self._encoding.name, self._options.max_length)
         self._collector = RowCollector(report, self._options.longest, self._options.lists_rows)
-        sizes = [stored_size(file) for file in self._files]
+        sizes = [file.size for file in self._files]
         total = None if None in sizes else sum(filter(None, sizes))
         with closing(self._collector) as collector:
             for index, file in enumerate(self._files):
@@ -98,7 +98,7 @@ class Dataset:
                     return self._measurer.counted_text(summary.shape, value)
         raise InputError(f"{summary.file.name} has changed, and has no row {wanted} now")
 
-    def _shaped(self, file: Source, batches: Batches) -> tuple[RowShape, Iterator[list[Record]]]:
+    def _shaped(self, file: Input, batches: Batches) -> tuple[RowShape, Iterator[list[Record]]]:
         """Find a file's shape from its first rows. The batches that were read come again."""
         seen: list[list[Record]] = []
         rows: list[Any] = []
@@ -120,10 +120,10 @@ class Dataset:
             raise InputError(f"{file.name}: {error.cause}", cure=error.cure) from error
         return shape, chain(_drained(deque(seen)), filter(None, batches))
 
-    def _measure_file(self, file: Source, report: DatasetReport) -> Iterator[_MeasuredBatch]:
+    def _measure_file(self, file: Input, report: DatasetReport) -> Iterator[_MeasuredBatch]:
         reader = RowReader(file, header_test(self._options.fields))
         shape, batches = self._shaped(file, reader.batches())
-        report.files.append(FileSummary(file, reader.kind, shape, len(report.row_numbers)))
+        report.files.append(FileSummary(file, reader.syntax, shape, len(report.row_numbers)))
 
         def measure(placed: tuple[list[Record], int]) -> _MeasuredBatch:
             batch, end = placed

@@ -9,14 +9,14 @@ from heapq import merge
 from itertools import repeat
 from typing import NamedTuple
 
-from tokui.analysis.datasets.files.reader import FileKind
 from tokui.analysis.datasets.labels import MaskSource
 from tokui.analysis.datasets.lengths import Lengths
 from tokui.analysis.datasets.rules import RowRule
-from tokui.analysis.datasets.shapes import RowShape
 from tokui.chat.report import Method
 from tokui.count import EXACT, Trust, estimate
-from tokui.text.io.source import Source
+from tokui.inputs.datasets import RowShape
+from tokui.inputs.input import Input
+from tokui.inputs.rows import Syntax
 
 
 def numbers() -> "array[int]":
@@ -26,8 +26,8 @@ def numbers() -> "array[int]":
 class FileSummary(NamedTuple):
     """One file of a dataset, and how it was read."""
 
-    file: Source
-    kind: FileKind
+    file: Input
+    kind: Syntax
     shape: RowShape
     start: int  # the index of its first row
 
@@ -154,7 +154,7 @@ class DatasetReport:
         summary, number = self.place(index)
         if len(self.files) > 1:
             return f"{summary.file.name}:{number}"
-        return f"{'line' if summary.kind is FileKind.JSON_LINES else 'row'} {number}"
+        return f"{'line' if summary.kind is Syntax.JSON_LINES else 'row'} {number}"
 
     def detail(self, index: int, rule: RowRule) -> str:
         """What more is known of a row's problem, such as the row that it repeats."""

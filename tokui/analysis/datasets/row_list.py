@@ -4,7 +4,6 @@ from array import array
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, chain
-from pathlib import Path
 
 from tokui.analysis.datasets.labels import MaskSource
 from tokui.analysis.datasets.reading import Dataset, DatasetOptions
@@ -12,8 +11,8 @@ from tokui.analysis.datasets.report import DatasetReport, RowAddress, numbers
 from tokui.analysis.outline.source import Excerpt, SourceOptions
 from tokui.analysis.outline.tree import LazyLeaves, Node, Outline
 from tokui.chat.report import ChatOptions
+from tokui.inputs.input import Input
 from tokui.progress import Progress
-from tokui.text.io.source import Source
 
 _LONGEST = 100  # these rows are listed while the file is still being read
 _BY_TURNS = "The trained tokens were worked out from the assistant's turns."
@@ -23,14 +22,13 @@ class RowList:
     """Reads a dataset, and lists its rows in each order that the Outline offers."""
 
     def __init__(
-        self, path: Path, options: SourceOptions, fields: tuple[str, ...], template: str | None
+        self, file: Input, options: SourceOptions, fields: tuple[str, ...], template: str | None
     ) -> None:
         chat = ChatOptions(template=template)
         own = DatasetOptions(fields, options.budget, chat=chat, longest=_LONGEST, lists_rows=True)
-        files = [Source(path, charset=options.charset)]
         self._name, self._dataset = (
-            path.name,
-            Dataset(files, options.encoding, options.settings, own),
+            file.path.name if file.path else file.name,
+            Dataset([file], options.encoding, options.settings, own),
         )
         self._report: DatasetReport | None = None
 

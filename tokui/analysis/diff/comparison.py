@@ -11,11 +11,11 @@ from tokui.analysis.diff.result import Diff, Form, compare_sides
 from tokui.analysis.diff.sides import BLOCK, Side
 from tokui.analysis.ids import parse_ids
 from tokui.chat.counting import analyse_request
-from tokui.chat.formats.detect import read_requests
 from tokui.chat.report import ChatOptions
 from tokui.chat.request import Request
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
+from tokui.inputs.requests import only_request, read_requests
 from tokui.models.lookup import price_of
 from tokui.settings import Settings
 from tokui.text.position import Place
@@ -70,9 +70,7 @@ def _request(name: str, text: str, form: Form | None, problems: list[str]) -> Re
         return None
     try:
         with _naming_errors(name):
-            first, *others = read_requests(text)
-            if others:
-                raise InputError(f"it holds {len(others) + 1:,} requests", cure="give only one")
+            first = only_request(read_requests(text), "it", "name one, as in FILE:3")
     except InputError as error:
         if form is Form.REQUEST:
             raise

@@ -2,12 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import BinaryIO
 
 from tokui.analysis.logs.context import ContextContents, contents_of
-from tokui.analysis.logs.reader import LogReader, as_utf8, line_at
 from tokui.analysis.logs.report import LogReport, PricedCall, report_of
 from tokui.analysis.logs.sizes import CountersByModel
 from tokui.analysis.logs.tree import BY_TOOL, NOT_IN_THE_LOG, SCALED, context_rows
@@ -16,8 +13,9 @@ from tokui.analysis.outline.tree import BY_TOKENS, Node, Outline, in_order
 from tokui.chat.formats.registry import read_value
 from tokui.count import EXACT, estimate
 from tokui.errors import InputError
+from tokui.inputs.input import Input
+from tokui.inputs.logs.reader import LogReader, json_lines_of, line_at
 from tokui.progress import Progress, stop_if_cancelled
-from tokui.text.io.files import open_binary
 
 _CHECKED_BYTES = 4096  # at the end of what was read, to notice that the file was replaced
 
@@ -25,9 +23,9 @@ _CHECKED_BYTES = 4096  # at the end of what was read, to notice that the file wa
 class FollowedLog:
     """Reads only what was added since the last time, unless the file was replaced."""
 
-    def __init__(self, path: Path, options: SourceOptions) -> None:
-        self._path, self._options = path, options
-        self._reader = LogReader(str(path))
+    def __init__(self, log: Input, options: SourceOptions) -> None:
+        self._log, self._options = log, options
+        self._reader = LogReader(log.name)
         self._last_bytes = b""
         self._report: LogReport | None = None
         self._counters = CountersByModel(options)
@@ -54,7 +52,7 @@ class FollowedLog:
 
     def outline(self, arrangement: Arrangement) -> Outline:
         """The context at the chosen call. By default, that is the main conversation's last."""
-        report, name = self._report, str(self._path)
+        report, name = self._report, self._log.name
         if not (report and report.calls):
             notes, errors = (report.notes, report.errors) if report else ((), ())
             return Outline(
@@ -93,10 +91,10 @@ class FollowedLog:
         )
 
     def _read_calls(self, progress: Progress) -> LogReport:
-        with self._open() as stream:
+        with json_lines_of(self._log) as stream:
             size = stream.seek(0, os.SEEK_END)
             if self._bytes_before(stream) != self._last_bytes:
-                self._reader, self._report = LogReader(str(self._path)), None
+                self._reader, self._report = LogReader(self._log.name), None
             stream.seek(self._reader.offset)
             try:
                 format = self._reader.read(stream, progress, size)
@@ -110,11 +108,6 @@ class FollowedLog:
         )
         return report_of(self._reader, format, options.settings, model)
 
-    @contextmanager
-    def _open(self) -> Iterator[BinaryIO]:
-        with open_binary(self._path) as file:
-            yield as_utf8(file, str(self._path), self._options.charset)
-
     def _bytes_before(self, stream: BinaryIO) -> bytes:
         start = stream.seek(max(self._reader.offset - _CHECKED_BYTES, 0))
         return stream.read(self._reader.offset - start)
@@ -122,7 +115,7 @@ class FollowedLog:
     def _contents(self, report: LogReport, call: PricedCall, notes: list[str]) -> ContextContents:
         """Read the lines of a call's history again. A note names those that cannot be read."""
         requests, problems = [], []
-        with self._open() as stream:
+        with json_lines_of(self._log) as stream:
             for place in call.history.all_lines() if call.history else ():
                 stop_if_cancelled()
                 try:

@@ -3,8 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from tokui.analysis.logs.calls import LoggedCall
 from tokui.count import EXACT, Trust, estimate
+from tokui.inputs.logs.calls import LoggedCall
 from tokui.models.model import read_model
 from tokui.models.prices import Price, TokenUsage
 

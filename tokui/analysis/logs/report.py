@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache, cached_property
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
-from tokui.analysis.logs.calls import History, LoggedCall
-from tokui.analysis.logs.formats.base import LogFormat
 from tokui.analysis.logs.misses import CacheMiss, find_miss
-from tokui.analysis.logs.reader import LogReader, as_utf8
 from tokui.count import Trust, estimate
+from tokui.inputs.input import Input
+from tokui.inputs.logs.base import LogFormat
+from tokui.inputs.logs.calls import History, LoggedCall
+from tokui.inputs.logs.reader import LogReader, json_lines_of
 from tokui.models.lookup import price_of
 from tokui.models.model import read_model
 from tokui.models.plan import Plan
@@ -93,18 +94,12 @@ class LogReport:
 
 
 def read_log(
-    stream: BinaryIO,
-    name: str,
-    settings: Settings,
-    progress: Progress,
-    *,
-    size: int | None = None,
-    charset: str | None = None,
-    default_model: str | None = None,
+    log: Input, settings: Settings, progress: Progress, default_model: str | None = None
 ) -> LogReport:
     """Read a whole log, and price its calls."""
-    reader = LogReader(name)
-    format = reader.read(as_utf8(stream, name, charset), progress, size)
+    reader = LogReader(log.name)
+    with json_lines_of(log) as stream:
+        format = reader.read(stream, progress, log.size)
     return report_of(reader, format, settings, default_model)
 
 

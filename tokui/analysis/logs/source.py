@@ -1,14 +1,12 @@
 """A log as a source of the Outline. The app imports this at every launch, so it imports little."""
 
-import codecs
-from pathlib import Path
 from threading import Event
 
 from tokui.analysis.outline.source import Arrangement, Excerpt, OutlineSource, SourceOptions
 from tokui.analysis.outline.tree import Node, Outline
+from tokui.inputs.input import Input
 from tokui.progress import Progress
-
-_LINE_SUFFIXES = (".jsonl", ".ndjson", ".log")
+from tokui.text.io.files import Origin, stamp_on_disk
 
 
 class LogSource(OutlineSource):
@@ -17,24 +15,12 @@ class LogSource(OutlineSource):
     groupings = ("tool", "file", "turn")
     fills_in = follows = True
 
-    def __init__(self, path: Path, options: SourceOptions) -> None:
+    def __init__(self, opened: Input, options: SourceOptions) -> None:
         from tokui.analysis.logs.followed import FollowedLog
 
-        super().__init__(path, options)
-        self._log = FollowedLog(path, options)
+        super().__init__(opened, options)
+        self._log = FollowedLog(opened, options)
         self._stamp_when_read = self._stamp()
-
-    @classmethod
-    def matches(cls, path: Path, head: bytes) -> bool:
-        start = head[:64].removeprefix(codecs.BOM_UTF8).removeprefix(codecs.BOM_UTF16_LE)
-        if not start.removeprefix(codecs.BOM_UTF16_BE).lstrip(b"\0 \t\r\n").startswith(b"{"):
-            return False
-        # One line of JSON is more likely a request, unless the name says otherwise.
-        if b"\n" not in head.strip() and path.suffix.lower() not in _LINE_SUFFIXES:
-            return False
-        from tokui.analysis.logs.formats.registry import format_of_file
-
-        return format_of_file(path) is not None
 
     def read(self, progress: Progress, cancel: Event | None) -> None:
         self._stamp_when_read = self._stamp()
@@ -50,9 +36,5 @@ class LogSource(OutlineSource):
     def has_changed(self) -> bool:
         return self._stamp() not in (self._stamp_when_read, None)
 
-    def _stamp(self) -> tuple[int, int, int] | None:
-        try:
-            status = self.path.stat()
-        except OSError:
-            return None
-        return status.st_mtime_ns, status.st_size, status.st_ino
+    def _stamp(self) -> tuple[int, ...] | None:
+        return stamp_on_disk(Origin(self.input.path))

@@ -1,6 +1,5 @@
 """The outline of a folder: its files' tokens, added up by subfolder."""
 
-import os
 import time
 from pathlib import Path
 from threading import Event
@@ -16,8 +15,8 @@ from tokui.analysis.outline.tree import (
     Outline,
     in_order,
 )
+from tokui.inputs.input import Input
 from tokui.progress import Progress
-from tokui.text.io.source import Source
 
 _CLOCK_STEP = 2  # seconds: some file systems record times no finer than this
 
@@ -27,19 +26,15 @@ class FolderSource(OutlineSource):
 
     fills_in = opens_files = True
 
-    def __init__(self, path: Path, options: SourceOptions) -> None:
-        super().__init__(path, options)
+    def __init__(self, folder: Input, options: SourceOptions) -> None:
+        super().__init__(folder, options)
+        self.path = folder.path or Path()
         self._batch: FileBatch[int] = FileBatch()
         self._read_at = 0.0
 
-    @classmethod
-    def matches(cls, path: Path, head: bytes) -> bool:
-        return os.path.isdir(path)  # noqa: PTH112 (it never raises)
-
     def read(self, progress: Progress, cancel: Event | None) -> None:
         started = time.time()
-        folder = Source(self.path, charset=self.options.charset)
-        batch: FileBatch[int] = find_files([folder], self.options.exclude)
+        batch: FileBatch[int] = find_files([self.input], self.options.exclude)
         if counted := dict(self._batch.results):
             unchanged = {f for f in batch.sources if f in counted and self._is_unchanged(f)}
             batch.results += ((file, counted[file]) for file in unchanged)
@@ -85,7 +80,7 @@ class FolderSource(OutlineSource):
     def open(self, node: Node) -> Path | None:
         return node.target if isinstance(node.target, Path) else None
 
-    def _is_unchanged(self, file: Source) -> bool:
+    def _is_unchanged(self, file: Input) -> bool:
         try:
             status = Path(file.name).stat()
         except OSError:

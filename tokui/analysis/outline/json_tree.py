@@ -1,8 +1,6 @@
 """Divide JSON by its keys and items."""
 
-import json
 import re
-from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -11,7 +9,15 @@ from tokui.analysis.outline.limits import Limits, the_rest
 from tokui.analysis.outline.markdown import MarkdownScanner
 from tokui.analysis.outline.prose import ProseReader, first_words
 from tokui.analysis.outline.tree import LINE, Node, walk
-from tokui.text.json_positions import JsonError, parse_json, value_start
+from tokui.text.embedded import json_string
+from tokui.text.json_positions import (
+    JsonError,
+    JsonLocation,
+    JsonSource,
+    members,
+    parse_json,
+    value_start,
+)
 
 KEY, ITEM = "key", "item"
 
@@ -19,10 +25,7 @@ _LONG_STRING = 200  # characters, above which a string gets its own row and its 
 _NAMING_KEYS = ("name", "title", "id", "role", "type")
 _SECRET_KEY = re.compile(r"authorization|key$|token$|secret|password", re.IGNORECASE)
 _OPENING = re.compile(r'\{\s*["}]|\[\s*(?:[\[\]{"]|(?:-?[\d.]+|true|false|null)\s*,)')
-_GAP = re.compile(r"[ \t\r\n,:]*")
 _FILLED_LINE = re.compile(r"[^\s\ufeff].*")
-_ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
-_DECODER = json.JSONDecoder()
 
 
 class JsonValue(NamedTuple):
@@ -93,27 +96,21 @@ def _is_long(value: Any) -> bool:
 
 def _members(text: str, parent: JsonValue, limits: Limits) -> Iterator[Node]:
     """The members of an object or the items of a list. Each has its indentation and its comma."""
-    position = _after_gap(text, parent.start + 1)
-    start = _indentation_start(text, position)
-    index = 0
-    while text[position] not in "]}":
+    for member in members(text, parent.start):
+        start = _indentation_start(text, member.first)
         if not limits.allow_node():
-            yield the_rest((start, _DECODER.raw_decode(text, parent.start)[1]))
+            yield the_rest((start, JsonLocation(JsonSource(text, parent.start)).span[1]))
             return
-        label, kind, value_position = f"[{index}]", ITEM, position
-        if isinstance(parent.value, dict):
-            key, end = _DECODER.raw_decode(text, position)
-            label, kind, value_position = key or '""', KEY, _after_gap(text, end)
-        value, end = _DECODER.raw_decode(text, value_position)
-        following = _after_gap(text, end)
-        is_last = text[following] in "]}"
-        span = start, end if is_last else _indentation_start(text, following)
-        cut = position, end if is_last else following
-        has_hint = kind == ITEM or (isinstance(value, str) and not _SECRET_KEY.search(label))
-        hint = _hint(value) if has_hint else ""
-        target = JsonValue(value, value_position)
+        label, kind = (
+            (f"[{member.key}]", ITEM) if isinstance(member.key, int) else (member.key or '""', KEY)
+        )
+        is_last = text[member.following] in "]}"
+        span = start, member.end if is_last else _indentation_start(text, member.following)
+        cut = member.first, member.end if is_last else member.following
+        has_hint = kind == ITEM or (isinstance(member.value, str) and not _SECRET_KEY.search(label))
+        hint = _hint(member.value) if has_hint else ""
+        target = JsonValue(member.value, member.start)
         yield Node(label, 0, kind=kind, hint=hint, target=target, span=span, cut=cut)
-        position, start, index = following, span[1], index + 1
 
 
 def _hint(value: Any) -> str:
@@ -130,25 +127,12 @@ def _prose_in_string(
     nodes = ProseReader(string.value, scanner.scan(string.value), limits).nodes(depth)
     if len(nodes) == 1 and not nodes[0].children:
         return ()
-    first, end = string.start + 1, _DECODER.raw_decode(text, string.start)[1]
-    escapes, shifts = [], [first]  # an escape is several characters in JSON, and one in the string
-    for escape in _ESCAPE.finditer(text, first, end):
-        escapes.append(escape.start() - shifts[-1])
-        shifts.append(shifts[-1] + len(escape[0]) - 1)
-
-    def moved(position: int) -> int:
-        return position + shifts[bisect_left(escapes, position)]
-
+    moved = json_string(text, string.start).position
     for top in nodes:
         for node in walk(top):
             node.span = moved(node.start), moved(node.end)
             node.cut = node.cut and (moved(node.cut[0]), moved(node.cut[1]))
     return nodes
-
-
-def _after_gap(text: str, position: int) -> int:
-    gap = _GAP.match(text, position)
-    return gap.end() if gap else position
 
 
 def _indentation_start(text: str, position: int) -> int:

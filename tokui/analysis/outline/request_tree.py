@@ -24,9 +24,9 @@ def name_request_parts(root: Node, text: str, limits: Limits) -> bool:
         if not (top.target and holds_requests(top.target.value)):
             continue
         location = JsonLocation(JsonSource(text, top.target.start))
-        try:
-            requests = list(read_values(top.target.value, location))
-        except InputError as error:
+        read = list(read_values(top.target.value, location))
+        requests = [request for request in read if not isinstance(request, InputError)]
+        if error := next((each for each in read if isinstance(each, InputError)), None):
             limits.note(f"This is shown by its keys, not as a request ({error}).")
             break
         nodes = {n.target.start: n for n in walk(top) if isinstance(n.target, JsonValue)}

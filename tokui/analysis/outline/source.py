@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from tokui.analysis.outline.tree import BY_POSITION, BY_TOKENS, Node, Outline
 from tokui.encodings.base import Encoding
+from tokui.inputs.input import Input
 from tokui.progress import Progress
 from tokui.settings import Settings
 
@@ -19,7 +20,6 @@ class SourceOptions:
     encoding: Encoding
     settings: Settings
     encoding_was_chosen: bool = False  # if not, a source may prefer the model that its input names
-    charset: str | None = None
     exclude: tuple[str, ...] = ()  # patterns as in .gitignore
     budget: int | None = None
 
@@ -55,16 +55,8 @@ class OutlineSource(ABC):
     follows: ClassVar[bool] = False  # the input can grow, so `has_changed` is worth asking
     opens_files: ClassVar[bool] = False  # `open` gives files, which the user may then change
 
-    def __init__(self, path: Path, options: SourceOptions) -> None:
-        self.path, self.options = path, options
-
-    @classmethod
-    @abstractmethod
-    def matches(cls, path: Path, head: bytes) -> bool:
-        """Whether this source reads the path. `head` is the file's start, which may end mid-line.
-
-        This runs when the app starts, so it must be quick, and it never raises an error.
-        """
+    def __init__(self, opened: Input, options: SourceOptions) -> None:
+        self.input, self.options = opened, options
 
     @abstractmethod
     def read(self, progress: Progress, cancel: Event | None) -> None:

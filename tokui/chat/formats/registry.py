@@ -16,6 +16,7 @@ from tokui.chat.formats import (
 )
 from tokui.chat.formats.common.fields import Fields, names
 from tokui.chat.request import NOWHERE, Request, UnreadField
+from tokui.errors import InputError
 from tokui.progress import stop_if_cancelled
 from tokui.text.json_positions import JsonLocation
 
@@ -57,8 +58,14 @@ FORMATS: tuple[RequestFormat, ...] = (
 LIST_FORMATS: tuple[RequestListFormat, ...] = (anthropic_batch, request_array)
 
 # Batch files and logs hold a request under one of these keys, beside facts about the call.
-_WRAPPERS = ("body", "params", "request", "generateContentRequest", "generate_content_request")
-_BESIDE = names("custom_id key id method url headers metadata timestamp response status usage")
+WRAPPERS = (
+    *("body", "params", "request", "request_body"),
+    *("generateContentRequest", "generate_content_request"),
+)
+_BESIDE = names("""
+    custom_id key id method url headers metadata timestamp response response_body status usage
+    tokui_record
+""")
 _ITEMS_TO_DECIDE = 200  # if none of these first items of a list fits a format, it is other data
 
 
@@ -72,6 +79,11 @@ def is_request(value: Any) -> bool:
 def holds_requests(value: Any) -> bool:
     """Whether a parsed JSON value is one request or a list of them."""
     return _list_format_of(value) is not None or is_request(value)
+
+
+def listed_requests(value: Any) -> list[Any]:
+    """The JSON of each request in a value that holds requests."""
+    return shape.items(value) if (shape := _list_format_of(value)) else [value]
 
 
 def read_value(value: Any, location: JsonLocation = NOWHERE) -> Request:
@@ -94,10 +106,13 @@ def read_value(value: Any, location: JsonLocation = NOWHERE) -> Request:
 
 def read_values(
     value: Any, location: JsonLocation = NOWHERE, position: int | None = None
-) -> Iterator[Request]:
-    """Each request in a parsed JSON value. Of a list, a `position` chooses the one there."""
+) -> Iterator[Request | InputError]:
+    """Each request in a parsed JSON value, or the error in it.
+
+    Of a list, a `position` chooses the request there.
+    """
     if (shape := _list_format_of(value)) is None:
-        yield read_value(value, location)
+        yield _request_or_error(value, location)
         return
     items = shape.items(value)
     listed, unread = shape.locate(value, location)
@@ -107,10 +122,18 @@ def read_values(
         indexes = range(last, last + 1)
     for index in indexes:
         stop_if_cancelled()
-        request = read_value(items[index], listed.child(index))
-        request.item = index + 1
-        request.unread += unread
+        request = _request_or_error(items[index], listed.child(index))
+        if isinstance(request, Request):
+            request.item = index + 1
+            request.unread += unread
         yield request
+
+
+def _request_or_error(value: Any, location: JsonLocation) -> Request | InputError:
+    try:
+        return read_value(value, location)
+    except InputError as error:
+        return error
 
 
 def _format_of(value: Any) -> RequestFormat | None:
@@ -120,7 +143,7 @@ def _format_of(value: Any) -> RequestFormat | None:
 def _wrapper_of(value: Any) -> str | None:
     if not isinstance(value, dict):
         return None
-    return next((key for key in _WRAPPERS if key in value and is_request(value[key])), None)
+    return next((key for key in WRAPPERS if key in value and is_request(value[key])), None)
 
 
 def _list_format_of(value: Any) -> RequestListFormat | None:

@@ -16,11 +16,11 @@ from tokui.cli.shared.options import encoding_options
 from tokui.cli.shared.plan_options import with_plan
 from tokui.encodings.names import resolve
 from tokui.errors import InputError
+from tokui.inputs.input import Input, open_input
 from tokui.models.plan import Plan
 from tokui.settings import did_you_mean, load_settings
 from tokui.text.editing.document import Document
-from tokui.text.io.files import new_file, read_file, read_stream
-from tokui.text.io.source import STANDARD_INPUT
+from tokui.text.io.files import new_file, read_file
 
 
 @click.command("app")
@@ -82,49 +82,51 @@ def command(
         settings = replace(settings, pinned=tuple(dict.fromkeys(names)))
     for name in set(names) - {"auto"}:
         resolve(name, settings)
-    is_one_path = len(paths) == 1 and paths[0] != "-" and text is None and not as_text
+    if len(paths) + (text is not None) > 1:
+        raise click.UsageError("Give one text: a FILE, a pipe or -t TEXT.")
+    is_piped = not paths and text is None and not sys.stdin.isatty()
+    opened = open_input(paths[0], charset) if paths else Input(text=text, charset=charset)
+    may_browse = not as_text and text is None and (bool(paths) or is_piped)
     source: type[OutlineSource] | None
     if fields or template:
-        if not is_one_path:
+        if not may_browse:
             raise click.UsageError("--field and --template need one dataset FILE.")
         from tokui.analysis.datasets.outline import DatasetSource
         from tokui.cli.shared.chat_options import read_template
 
         source = DatasetSource.reading(fields, read_template(template))
     else:
-        source = source_for(Path(paths[0])) if is_one_path else None
-    document = None if source else _document(paths, text, charset)
+        source = source_for(opened) if may_browse else None
+    if source and opened.path is None:  # the pipe is about to become the keyboard
+        opened = Input(text=opened.read(), title=opened.name)
+    has_text = not source and (paths or is_piped or text is not None)
+    document = _document(opened, paths[0] if paths else "") if has_text else None
     _take_the_keyboard()
 
     from tokui.tui.app import Launch
     from tokui.tui.run import run
     from tokui.tui.state.browser import Browsed
 
-    browsed = Browsed(Path(paths[0]), source) if source else None
+    browsed = Browsed(opened, source) if source else None
     run(Launch(settings, document, charset, special, bos_eos, plan, browsed))
 
 
-def _document(paths: tuple[str, ...], text: str | None, charset: str | None) -> Document | None:
-    is_new = bool(paths) and paths[0] != "-" and not os.path.lexists(paths[0])
-    if is_new and not (Path(paths[0]).suffix or os.path.dirname(paths[0])):  # noqa: PTH120
+def _document(opened: Input, typed: str) -> Document:
+    is_new = opened.path is not None and not os.path.lexists(opened.path)
+    if is_new and not (Path(typed).suffix or os.path.dirname(typed)):  # noqa: PTH120
         root = click.get_current_context().find_root()  # a bare word may be a mistyped command
         assert isinstance(root.command, click.Group)
-        near = did_you_mean(paths[0], root.command.list_commands(root))
+        near = did_you_mean(typed, root.command.list_commands(root))
         raise InputError(
-            f"{paths[0]}: no such file or command{near}",
-            cure=f"to start a new file with this name, write ./{paths[0]}",
+            f"{typed}: no such file or command{near}",
+            cure=f"to start a new file with this name, write ./{typed}",
         )
-    if len(paths) + (text is not None) > 1:
-        raise click.UsageError("Give one text: a FILE, a pipe or -t TEXT.")
-    if text is not None:
-        return Document(text)
-    if is_new:
-        return Document("", new_file(Path(paths[0]), charset))
-    if paths and paths[0] != "-":
-        return Document(*read_file(Path(paths[0]), charset))
-    if paths or not sys.stdin.isatty():
-        return Document(*read_stream(sys.stdin.buffer, STANDARD_INPUT, charset))
-    return None
+    if opened.path and is_new:
+        return Document("", new_file(opened.path, opened.charset))
+    if opened.path and opened.size is not None and not opened.is_compressed:
+        return Document(*read_file(opened.path, opened.charset))
+    # A part of a file, a compressed file or a pipe: saving it asks for a name.
+    return Document(opened.read(), title=opened.title or "scratch")
 
 
 def _take_the_keyboard() -> None:

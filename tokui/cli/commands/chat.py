@@ -6,18 +6,16 @@ from pathlib import Path
 
 import click
 
-from tokui.analysis.logs.not_a_request import refuse_agent_log
 from tokui.chat.api_count import remote_model, with_api_count
 from tokui.chat.as_json import SECOND_REPLY_HINT, as_data
 from tokui.chat.counting import analyse_each
-from tokui.chat.formats.detect import read_requests
 from tokui.chat.framing.openai import has_openai_framing
 from tokui.chat.not_counted import NotCounted
-from tokui.chat.report import ChatOptions, ChatReport, Method
+from tokui.chat.report import INCOMPLETE, ChatOptions, ChatReport, Method
 from tokui.chat.request import Request
 from tokui.chat.templates.rendering import template_arguments
 from tokui.cli.shared.chat_options import read_template, request_encodings
-from tokui.cli.shared.inputs import Source, with_source
+from tokui.cli.shared.inputs import Input, with_source
 from tokui.cli.shared.numbers import WholeNumber
 from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
 from tokui.cli.shared.output import drawing_width, note, show, styles, width, write, write_json
@@ -25,10 +23,12 @@ from tokui.cli.shared.plan_options import batch_option, cache_hit_option, calls_
 from tokui.cli.shared.remote import RemoteAsker, remote_option
 from tokui.encodings.base import Encoding
 from tokui.errors import CheckFailedError, InputError, TokuiError, UnavailableError
+from tokui.inputs.input import Kind
 from tokui.models.plan import MAX_NUMBER, Plan
 from tokui.render.reports.chat.request import over_limit, parts_table, reading
 from tokui.render.reports.chat.request_list import distinct_remarks, requests_table
-from tokui.text.json_positions import JsonError
+
+_LISTED_ERRORS = 5
 
 
 @click.command("chat")
@@ -90,7 +90,7 @@ from tokui.text.json_positions import JsonError
 @remote_option
 @json_option
 def command(
-    source: Source,
+    source: Input,
     choice: EncodingChoice,
     template: Path | None,
     arguments: tuple[str, ...],
@@ -125,7 +125,7 @@ def command(
         raise click.UsageError("--render prints no count, so --remote cannot be used with it.")
     if labelled and (render or remote):
         raise click.UsageError("--labels cannot be used with --render or --remote.")
-    requests = _requests(source, line, item, labelled)
+    requests, errors = _requests(source, line, item, labelled)
     if len(requests) > 1 and (shown or render or labelled) and not as_json:
         option = "--item" if requests[0].line == requests[-1].line else "--line"
         raise InputError(
@@ -146,7 +146,7 @@ def command(
     if labelled:
         _show_labels(reports, encoding_for, options, choice, as_json)
     elif as_json:
-        write_json(as_data(reports, prompts=render))
+        write_json(as_data(reports, prompts=render) | _left_out(errors))
     elif render:
         _render(reports[0], encoding_for(requests[0]))
     elif len(reports) > 1:
@@ -157,28 +157,34 @@ def command(
         if shown:
             show(reading(reports[0], colours), "")
         show(parts_table(reports[0], colours, width(piped=100), hint=SECOND_REPLY_HINT))
+    for error in errors[:_LISTED_ERRORS]:
+        note(error)
+    if errors:
+        raise InputError(
+            f"{len(errors):,} of {len(errors) + len(reports):,} requests could not be read"
+        )
     if failure:
         raise failure
     return _check(reports, allow_estimate) if check else 0
 
 
-def _requests(source: Source, line: int | None, item: int | None, labelled: bool) -> list[Request]:
-    text = source.read()
-    refuse_agent_log(text)
-    try:
-        requests = read_requests(text)
-    except JsonError as error:
-        raise InputError(f"{source.name}: {error}") from error
-    if labelled and requests[0].is_plain_text:
+def _requests(
+    source: Input, line: int | None, item: int | None, labelled: bool
+) -> tuple[list[Request], list[str]]:
+    """The chosen requests, and a message for each line that could not be read."""
+    found = source.requests()
+    requests = [request for request in found if isinstance(request, Request)]
+    if requests[0].is_plain_text and (labelled or source.kind is Kind.DATASET):
         from tokui.analysis.datasets.as_requests import row_requests
 
-        requests = row_requests(text, line) or requests
+        requests = row_requests(source.read(), line) or requests
+    errors = [f"{source.name}: {error}" for error in found if isinstance(error, InputError)]
     if not (requests := [r for r in requests if line in (None, r.line or 1)]):
         cure = "use --item to choose from a JSON list" if item is None else None
         raise InputError(f"{source.name} has no request on line {line}", cure=cure)
     if not (requests := [r for r in requests if item in (None, r.item or 1)]):
         raise InputError(f"{source.name} has no request number {item}")
-    return requests
+    return requests, [] if line or item else errors
 
 
 def _ask_each(reports: list[ChatReport], choice: EncodingChoice) -> BaseException | None:
@@ -273,6 +279,10 @@ def _render(report: ChatReport, encoding: Encoding) -> None:
         note(f"the framing of {encoding.name} is not published: this layout is an approximation")
     _warn([report])
     write(report.prompt)
+
+
+def _left_out(errors: list[str]) -> dict[str, object]:
+    return {**INCOMPLETE.as_json(), "errors": errors} if errors else {}
 
 
 def _place(request: Request) -> str:

@@ -17,6 +17,7 @@ from tokui.cli.shared.plan_options import with_plan
 from tokui.cli.shared.progress import progress
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError, TokuiError, UnavailableError
+from tokui.inputs.input import Input
 from tokui.models.lookup import price_of
 from tokui.models.plan import Plan
 from tokui.render.parts.tables import to_csv
@@ -27,7 +28,6 @@ from tokui.render.reports.compare import (
     markdown_matrix,
     markdown_table,
 )
-from tokui.text.io.source import Source
 
 _FORMATS = ("table", "json", "csv", "markdown")
 _LARGEST_FILES = 20  # the files of a folder that the table lists; the other formats list all
@@ -44,7 +44,7 @@ _LARGEST_FILES = 20  # the files of a folder that the table lists; the other for
 @with_plan
 @json_option
 def command(
-    sources: list[Source],
+    sources: list[Input],
     choice: EncodingChoice,
     lines: bool,
     exclude: tuple[str, ...],
@@ -67,7 +67,7 @@ def command(
     priced = [(encoding, price_of(encoding.model, choice.settings)) for encoding in encodings]
     last_text = ""  # a pipe can be read only once, and one text is also drawn below its table
 
-    def compared(source: Source) -> list[ComparedText]:
+    def compared(source: Input) -> list[ComparedText]:
         nonlocal last_text
         last_text = source.read()
         is_file = source.path is not None and not lines
@@ -112,7 +112,7 @@ def command(
     return InputError.exit_code if batch.errors else 0
 
 
-def _texts(source: Source, text: str, lines: bool) -> Iterator[tuple[str, str]]:
+def _texts(source: Input, text: str, lines: bool) -> Iterator[tuple[str, str]]:
     """Each text to compare, with its name. A line, or a text given with -t, is its own name."""
     if lines:
         yield from ((line, line) for line in re.split(r"\r\n|\r|\n", text) if line.strip())
@@ -148,7 +148,7 @@ def _record(row: ComparisonRow) -> dict[str, Any]:
     return {
         "encoding": row.encoding.name,
         "model": row.encoding.model and row.encoding.model.name,
-        **row.trust.as_json(),
+        "exact": row.trust.exact,
         "tokens": row.tokens,
         "characters": row.characters,
         "bytes": row.bytes,
@@ -166,6 +166,7 @@ def _record(row: ComparisonRow) -> dict[str, Any]:
         "drops_text": row.drops_text,
         "label": row.encoding.trust.label or None,
         "assumption": row.encoding.trust.assumption,
+        "trust": row.trust.level,  # a new field goes last, so that CSV columns keep their places
     }
 
 

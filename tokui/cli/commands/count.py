@@ -24,12 +24,12 @@ from tokui.count import EXACT, Trust, estimate, figure, lowest, marked
 from tokui.encodings.base import Encoding
 from tokui.encodings.names import resolve
 from tokui.errors import CheckFailedError, InputError, UnavailableError
+from tokui.inputs.input import Input
 from tokui.models.lookup import price_of
 from tokui.models.model import Model
 from tokui.models.plan import Plan
 from tokui.models.prices import Price, total_cost
 from tokui.text.io.files import MAX_BYTES
-from tokui.text.io.source import Source
 
 _limit_option = partial(click.option, type=WholeNumber(0), metavar="N")
 
@@ -61,7 +61,7 @@ class _FileCount(NamedTuple):
 @remote_option
 @json_option
 def command(
-    sources: list[Source],
+    sources: list[Input],
     choice: EncodingChoice,
     exclude: tuple[str, ...],
     max_tokens: int | None,
@@ -99,7 +99,7 @@ def command(
     else:
         counter = local = _local_counter(load())
 
-    def counter_of(source: Source) -> _Counter:
+    def counter_of(source: Input) -> _Counter:
         return local if source.name in kept else counter
 
     error_code = _count(batch, lambda source: counter_of(source).count_text)
@@ -173,7 +173,7 @@ def _remote_counter(choice: EncodingChoice) -> tuple[_Counter, RemoteAsker]:
     return _Counter(count, model, known, caveat=caveat), asker
 
 
-def _count(batch: FileBatch[int], counter_of: Callable[[Source], CountText]) -> int:
+def _count(batch: FileBatch[int], counter_of: Callable[[Input], CountText]) -> int:
     """Count the files, and return the exit code for any errors. No finished count is lost."""
     try:
         with progress() as report:

@@ -15,8 +15,8 @@ from tokui.cli.shared.numbers import MOST, WholeNumber
 from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
 from tokui.cli.shared.output import show, styles, width, write_json
 from tokui.cli.shared.progress import progress
-from tokui.errors import CheckFailedError, InputError
-from tokui.text.io.source import Source
+from tokui.errors import CheckFailedError
+from tokui.inputs.input import Input
 
 
 @click.command("dataset")
@@ -56,7 +56,7 @@ from tokui.text.io.source import Source
 )
 @json_option
 def command(
-    sources: list[Source],
+    sources: list[Input],
     choice: EncodingChoice,
     fields: tuple[str, ...],
     max_length: int | None,
@@ -83,12 +83,8 @@ def command(
     chat = ChatOptions(template=read_template(template), arguments=template_arguments(arguments))
     options = DatasetOptions(fields, max_length, as_chat, chat, longest)
     dataset = Dataset(sources, choice.load(), choice.settings, options)
-    try:
-        with progress() as report_progress:
-            report = dataset.analyse(report_progress)
-    except InputError:
-        _refuse_logs(sources)
-        raise
+    with progress() as report_progress:
+        report = dataset.analyse(report_progress)
     if as_json:
         write_json(dataset_data(report))
     else:
@@ -97,16 +93,6 @@ def command(
         show(dataset_summary(report, styles(choice.settings), width(piped=100), every=every))
     if check and (report.problems or report.errors):
         raise CheckFailedError(_verdict(report))
-
-
-def _refuse_logs(sources: list[Source]) -> None:
-    from tokui.analysis.logs.source import LogSource
-    from tokui.analysis.outline.sources import source_for
-
-    for source in sources:
-        if source.path and source_for(source.path) is LogSource:
-            cause = f"{source.name} is an agent's log, not a dataset"
-            raise InputError(cause, cure="read it with `tokui log`")
 
 
 def _verdict(report: DatasetReport) -> str:

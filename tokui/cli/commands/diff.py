@@ -14,9 +14,9 @@ from tokui.cli.shared.output import show, styles, write_json
 from tokui.cli.shared.plan_options import batch_option, calls_option
 from tokui.encodings.base import Encoding
 from tokui.errors import CheckFailedError
+from tokui.inputs.input import Input
 from tokui.models.plan import Plan
 from tokui.render.reports.diff import report
-from tokui.text.io.source import Source
 from tokui.text.position import Place
 
 _LISTED = 20
@@ -44,7 +44,7 @@ def _with_two(callback: Callback) -> Callback:
 @batch_option
 @json_option
 def command(
-    sources: list[Source],
+    sources: list[Input],
     choice: EncodingChoice,
     form: str | None,
     template: Path | None,

@@ -3,7 +3,7 @@
 import click
 
 from tokui.analysis.ids import format_ids
-from tokui.cli.shared.inputs import Source, with_source
+from tokui.cli.shared.inputs import Input, with_source
 from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
 from tokui.cli.shared.output import write, write_json
 from tokui.settings import COPY_FORMATS
@@ -14,7 +14,7 @@ from tokui.settings import COPY_FORMATS
 @with_encoding
 @click.option("--format", "form", type=click.Choice(COPY_FORMATS), default="spaces")
 @json_option
-def command(source: Source, choice: EncodingChoice, form: str, as_json: bool) -> None:
+def command(source: Input, choice: EncodingChoice, form: str, as_json: bool) -> None:
     """Print the token ids of a text.
 
     \b

@@ -10,7 +10,7 @@ from tokui.analysis.explain.trace import Trace, explain_all
 from tokui.analysis.explain.unigram import BestSplits, Scored
 from tokui.analysis.explain.wordpiece import LongestMatches
 from tokui.analysis.ids import piece_string
-from tokui.cli.shared.inputs import Source, with_source
+from tokui.cli.shared.inputs import Input, with_source
 from tokui.cli.shared.numbers import MOST, WholeNumber
 from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
 from tokui.cli.shared.output import drawing_width, note, show, styles, write_json
@@ -40,7 +40,7 @@ _DRAWN, _LISTED = 20, 10_000
 )
 @json_option
 def command(
-    source: Source,
+    source: Input,
     choice: EncodingChoice,
     limit: int | None,
     step: int | None,

@@ -6,7 +6,7 @@ from itertools import chain, islice
 import click
 
 from tokui.analysis.inspection import Inspector, inspect
-from tokui.cli.shared.inputs import Source, with_source
+from tokui.cli.shared.inputs import Input, with_source
 from tokui.cli.shared.numbers import MOST, WholeNumber
 from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
 from tokui.cli.shared.output import note, show, styles, write, write_json
@@ -32,7 +32,7 @@ _READ_FIRST = 1 << 14  # tokens before any output, so that bad input rarely leav
 @click.option("--raw", is_flag=True, help="Also show how the vocabulary spells each piece.")
 @json_option
 def command(
-    source: Source, choice: EncodingChoice, form: str, limit: int, raw: bool, as_json: bool
+    source: Input, choice: EncodingChoice, form: str, limit: int, raw: bool, as_json: bool
 ) -> None:
     """Show a text's pieces, with their ids and bytes.
 

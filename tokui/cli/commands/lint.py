@@ -16,11 +16,11 @@ from tokui.cli.shared.plan_options import batch_option, cache_hit_option, calls_
 from tokui.cli.shared.progress import progress
 from tokui.count import counted, figure
 from tokui.errors import CheckFailedError, InputError
+from tokui.inputs.input import Input
 from tokui.models.lookup import price_of
 from tokui.models.plan import Plan
 from tokui.models.prices import total_cost
 from tokui.render.reports.savings import files_report, money_saved, report
-from tokui.text.io.source import Source
 
 _LISTED = 50
 
@@ -60,7 +60,7 @@ class _Linted(NamedTuple):
 @batch_option
 @json_option
 def command(
-    sources: list[Source],
+    sources: list[Input],
     choice: EncodingChoice,
     fix: bool,
     also: tuple[str, ...],
@@ -92,7 +92,7 @@ def command(
     encoding, plan = choice.load(), Plan(calls, cache_hit=cache_hit, batch=batch)
     price = None if fix and not as_json else price_of(encoding.model, choice.settings)
 
-    def lint(source: Source) -> _Linted:
+    def lint(source: Input) -> _Linted:
         savings = find_savings(source.read(), encoding, set(map(Rule, ignore)), source.name)
         fixed, saved = savings.fixed(savings.safe(set(map(Rule, also))) if fix or check else ())
         dollars = savings.dollars_saved(price, plan)

@@ -1,10 +1,5 @@
 """`tokui log`: a row for each call in an agent's log."""
 
-import io
-import os
-import sys
-from typing import BinaryIO
-
 import click
 
 from tokui.analysis.logs.as_json import log_as_json
@@ -14,9 +9,7 @@ from tokui.cli.shared.options import json_option, offline_option, settings_for_c
 from tokui.cli.shared.output import note, write, write_json
 from tokui.cli.shared.progress import progress
 from tokui.errors import InputError
-from tokui.text.io.files import open_binary
-from tokui.text.io.source import Source
-from tokui.text.utf8 import utf8
+from tokui.inputs.input import Input
 
 
 @click.command("log")
@@ -30,7 +23,7 @@ from tokui.text.utf8 import utf8
 @offline_option
 @json_option
 def command(
-    source: Source, only_misses: bool, model: str | None, offline: bool, as_json: bool
+    source: Input, only_misses: bool, model: str | None, offline: bool, as_json: bool
 ) -> int:
     """List the calls in an agent's log, with their tokens, cost and cache misses.
 
@@ -45,17 +38,8 @@ def command(
     To see what filled the context, run `tokui FILE` or `tokui outline FILE --call N`.
     """
     settings = settings_for_command(offline)
-    with _open(source) as stream, progress() as report_progress:
-        size = os.fstat(stream.fileno()).st_size if source.path else 0
-        report = read_log(
-            stream,
-            source.name,
-            settings,
-            report_progress,
-            size=size or None,
-            charset=source.charset,
-            default_model=model,
-        )
+    with progress() as report_progress:
+        report = read_log(source, settings, report_progress, model)
     calls = [call for call in report.calls if call.miss] if only_misses else report.calls
     if as_json:
         write_json(log_as_json(report, calls))
@@ -68,9 +52,3 @@ def command(
     for remark in (*report.notes, *report.errors):
         note(remark)
     return InputError.exit_code if report.errors else 0
-
-
-def _open(source: Source) -> BinaryIO:
-    if source.path:
-        return open_binary(source.path)
-    return sys.stdin.buffer if source.text is None else io.BytesIO(utf8(source.text))

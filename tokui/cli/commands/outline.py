@@ -20,16 +20,12 @@ from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
 from tokui.cli.shared.progress import progress
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
+from tokui.inputs.input import Input
 from tokui.models.lookup import price_of
 from tokui.models.plan import Plan
-from tokui.text.io.source import Source
 
 _ROWS_OF_A_DATASET = 20
-_PIPED_LOG = (
-    "This is an agent's log, but it was counted as JSON. "
-    "To see what filled the context, give the path of its file: `tokui outline FILE`."
-)
-_GROUPINGS = [grouping for source in SOURCES for grouping in source.groupings]
+_GROUPINGS = [grouping for source in SOURCES.values() for grouping in source.groupings]
 
 
 @click.command("outline")
@@ -49,7 +45,7 @@ _GROUPINGS = [grouping for source in SOURCES for grouping in source.groupings]
 @click.option("--as-text", is_flag=True, help="Read a log or a dataset as an ordinary text.")
 @json_option
 def command(
-    source: Source,
+    source: Input,
     choice: EncodingChoice,
     depth: int | None,
     order: str,
@@ -72,17 +68,13 @@ def command(
     Without --depth, a terminal gets the levels that fit on the screen, and a pipe gets them all.
     """
     encoding = choice.load()
-    kind = source_for(source.path) if source.path and not as_text else None
-    if source.path and kind:
-        options = SourceOptions(
-            encoding, choice.settings, bool(choice.names), source.charset, exclude
-        )
-        reader = kind(source.path, options)
+    if kind := None if as_text else source_for(source):
+        reader = kind(source, SourceOptions(encoding, choice.settings, bool(choice.names), exclude))
         with progress() as report:
             reader.read(report, None)
         outline = reader.outline(Arrangement(order, grouping, call and call - 1))
     else:
-        outline = _outline_of_text(source, encoding, order, may_be_log=not as_text)
+        outline = _outline_of_text(source, encoding, order)
     if call and call > outline.calls:
         raise InputError(f"there is no call {call}: {source.name} has {outline.calls:,} calls")
 
@@ -99,16 +91,11 @@ def command(
     return InputError.exit_code if outline.errors else 0
 
 
-def _outline_of_text(source: Source, encoding: Encoding, order: str, may_be_log: bool) -> Outline:
-    from tokui.analysis.logs.formats.registry import format_of_text
+def _outline_of_text(source: Input, encoding: Encoding, order: str) -> Outline:
     from tokui.analysis.outline.text import outline_text
 
-    text = source.read()
-    outline = outline_text(text, encoding, source.name)
-    notes = list(outline.notes)
-    if may_be_log and outline.kind in ("json", "request") and format_of_text([text]):
-        notes.insert(0, _PIPED_LOG)
-    return replace(outline, root=in_order(outline.root, order), notes=notes)
+    outline = outline_text(source.read(), encoding, source.name)
+    return replace(outline, root=in_order(outline.root, order))
 
 
 def _show(outline: Outline, depth: int | None, encoding: Encoding, choice: EncodingChoice) -> None:

@@ -12,7 +12,7 @@ from tokui.cli.shared.options import (
     with_encoding,
 )
 from tokui.cli.shared.output import note, write_json
-from tokui.text.io.source import Source
+from tokui.inputs.input import Input
 
 
 @click.command("split")
@@ -30,7 +30,7 @@ from tokui.text.io.source import Source
 @json_option
 def command(
     limit: int,
-    source: Source,
+    source: Input,
     choice: EncodingChoice,
     overlap: int,
     allow_estimate: bool,

@@ -16,7 +16,7 @@ from tokui.analysis.training.comparison import (
 from tokui.analysis.training.experiment import Experiment
 from tokui.analysis.training.merge_history import MergeHistory
 from tokui.analysis.training.train import ALGORITHMS, train
-from tokui.cli.shared.inputs import Source, with_sources
+from tokui.cli.shared.inputs import Input, with_sources
 from tokui.cli.shared.numbers import WholeNumber
 from tokui.cli.shared.options import json_option, offline_option, settings_for_command
 from tokui.cli.shared.output import can_ask, drawing_width, note, show, styles, write_json
@@ -50,7 +50,7 @@ _COUNT = WholeNumber(0)
 @offline_option
 @json_option
 def command(
-    sources: list[Source],
+    sources: list[Input],
     algorithm: str,
     vocab_size: int,
     output: Path | None,
@@ -113,7 +113,7 @@ def command(
     )
 
 
-def _check_output(output: Path, sources: list[Source], force: bool) -> None:
+def _check_output(output: Path, sources: list[Input], force: bool) -> None:
     """Refuse now what would otherwise fail, or do harm, after a long training."""
     if not output.parent.is_dir():
         raise InputError(f"{output} cannot be saved: there is no folder {output.parent}")

@@ -12,7 +12,7 @@ from tokui.cli.shared.options import (
     with_encoding,
 )
 from tokui.cli.shared.output import note, write, write_json
-from tokui.text.io.source import Source
+from tokui.inputs.input import Input
 
 
 @click.command("truncate")
@@ -22,7 +22,7 @@ from tokui.text.io.source import Source
 @allow_estimate_option
 @json_option
 def command(
-    limit: int, source: Source, choice: EncodingChoice, allow_estimate: bool, as_json: bool
+    limit: int, source: Input, choice: EncodingChoice, allow_estimate: bool, as_json: bool
 ) -> None:
     """Print the start of a text, up to N tokens.
 

@@ -5,14 +5,14 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import click
 
 from tokui.cli.shared.options import Callback
 from tokui.errors import InputError
-from tokui.text.io.source import Source as Source
+from tokui.inputs.input import Input as Input
+from tokui.inputs.input import open_input
 
 _EXPANDS_WILDCARDS = sys.platform == "win32"
 _LONGEST_QUOTED = 60
@@ -23,7 +23,7 @@ charset_option = click.option(
 )
 
 
-def gather(paths: Sequence[str], texts: Sequence[str], charset: str | None) -> list[Source]:
+def gather(paths: Sequence[str], texts: Sequence[str], charset: str | None) -> list[Input]:
     """Return the named inputs, or else the pipe. With neither, show the command's help."""
     if not paths and not texts and (sys.stdin is None or sys.stdin.isatty()):
         raise click.exceptions.NoArgsIsHelpError(click.get_current_context())
@@ -34,16 +34,14 @@ def gather(paths: Sequence[str], texts: Sequence[str], charset: str | None) -> l
     if len(paths) == 1 and _looks_like_text(paths[0]):
         cure = "to use these words as the text, put -t before them"
         raise InputError(f"{paths[0][:_LONGEST_QUOTED]}: no such file or directory", cure=cure)
-    named = [
-        Source(None if path == "-" else Path(path), None, charset) for path in _expanded(paths)
-    ]
-    return [*named, *(Source(text=text) for text in texts)] or [Source(charset=charset)]
+    named = [open_input(path, charset) for path in _expanded(paths)]
+    return [*named, *(Input(text=text) for text in texts)] or [Input(charset=charset)]
 
 
 def _looks_like_text(path: str) -> bool:
     """Whether an argument is no file, and reads more like words than like a file's name."""
-    is_like_a_name = re.fullmatch(r"\S*[/\\*]\S*|.*\.\w{1,8}|-", path)
-    return not (is_like_a_name or os.path.lexists(path))
+    is_like_a_name = re.fullmatch(r"\S*[/\\*]\S*|.*\.\w{1,8}(:.*)?|-", path)
+    return not (is_like_a_name or os.path.lexists(path) or os.path.lexists(path.partition(":")[0]))
 
 
 def _expanded(paths: Sequence[str]) -> Iterator[str]:
@@ -76,7 +74,7 @@ def with_source(callback: Callback) -> Callback:
     """Give a command one input, as one argument: `source`."""
 
     @functools.wraps(callback)
-    def command(sources: list[Source], **others: Any) -> Any:
+    def command(sources: list[Input], **others: Any) -> Any:
         if len(sources) > 1:
             raise click.UsageError("Give one text: a FILE, a pipe or -t TEXT.")
         return callback(source=sources[0], **others)

@@ -18,9 +18,9 @@ from tokui.text.utf8 import size, well_formed
 
 LONG_PART = 1 << 17  # characters; a longer part had no safe cut
 _SLICE = 1 << 15
-# What can be set on an encoding after it is built, and so must travel with it.
+# What `changed` can give an encoding, and so must travel with it.
 _PICKLED = (
-    *("name", "info", "special", "bos_eos", "model", "fallback", "assumption", "revision"),
+    *("name", "info", "special", "bos_eos", "model", "fallback", "trust", "revision"),
     *("template", "_frame"),
 )
 _REBUILT_KEPT = 2

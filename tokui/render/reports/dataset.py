@@ -8,22 +8,22 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from tokui.analysis.datasets.files.reader import FileKind
 from tokui.analysis.datasets.lengths import PERCENTILES, LengthBin
 from tokui.analysis.datasets.report import DatasetReport
 from tokui.analysis.datasets.rules import RowRule
 from tokui.analysis.outline.tree import Outline
 from tokui.chat.report import Method
 from tokui.count import counted, figure
+from tokui.inputs.rows import Syntax
 from tokui.render.parts.styles import Styles
 from tokui.render.parts.tables import bar, left_out, spaced, table
 from tokui.text.standins import visible
 
 _KINDS = {
-    FileKind.JSON_LINES: "JSON Lines",
-    FileKind.JSON: "JSON",
-    FileKind.CSV: "CSV",
-    FileKind.PARQUET: "Parquet",
+    Syntax.JSON_LINES: "JSON Lines",
+    Syntax.JSON: "JSON",
+    Syntax.CSV: "CSV",
+    Syntax.PARQUET: "Parquet",
 }
 _METHODS = {
     None: "counted as plain text",

@@ -5,18 +5,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tokui.analysis.outline.source import Excerpt, OutlineSource
+from tokui.inputs.input import Input
 from tokui.text.editing.document import Document
 
 
 class Browsed(NamedTuple):
-    """A path, and the kind of source that reads it."""
+    """An input, and the kind of source that reads it."""
 
-    path: Path
+    input: Input
     source: type[OutlineSource]
 
     @property
     def name(self) -> str:
-        return self.path.resolve().name or str(self.path)
+        path = self.input.path
+        return (path and path.resolve().name) or self.input.name
 
 
 class Browser:

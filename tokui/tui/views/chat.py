@@ -7,11 +7,9 @@ from pathlib import Path
 from rich.text import Text
 
 from tokui.analysis.datasets.labels import Labels, label_request
-from tokui.analysis.logs.not_a_request import refuse_agent_log
 from tokui.chat.api_count import remote_model, with_api_count
 from tokui.chat.as_json import SECOND_REPLY
 from tokui.chat.counting import analyse_each
-from tokui.chat.formats.detect import read_requests
 from tokui.chat.model_choice import encodings_by_model, requested_encoding
 from tokui.chat.remote.base import RemoteAnswer
 from tokui.chat.report import ChatOptions, ChatReport
@@ -20,6 +18,7 @@ from tokui.count import counted
 from tokui.encodings.base import Encoding
 from tokui.encodings.loader import load_encoding
 from tokui.errors import InputError
+from tokui.inputs.requests import read_requests
 from tokui.render.panes.wrapping import Row
 from tokui.render.reports.chat import request as render
 from tokui.render.reports.chat import request_list
@@ -227,9 +226,10 @@ class ChatView(AnalysisView[ChatResult]):
             return self._loaded[name]
 
         def work(job: object) -> ChatResult:
-            source = text()
-            refuse_agent_log(source)
-            requests = read_requests(source, None if lists_all else cursor)
+            found = read_requests(text(), None if lists_all else cursor)
+            if errors := [each for each in found if isinstance(each, Exception)]:
+                raise errors[0]
+            requests = [each for each in found if not isinstance(each, Exception)]
             # A model that cannot be loaded gets a warning in its request's report.
             encoding_for = encodings_by_model(load, settings, lambda _: None)
             reports = list(analyse_each(requests, encoding_for, settings, options))

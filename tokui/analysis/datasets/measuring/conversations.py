@@ -17,7 +17,6 @@ from tokui.analysis.datasets.measuring.figures import (
 )
 from tokui.analysis.datasets.replies import is_plain, is_trained
 from tokui.analysis.datasets.rules import RowRule
-from tokui.analysis.datasets.shapes import Conversation
 from tokui.chat.counting import RequestCounter
 from tokui.chat.report import INCOMPLETE, ChatOptions, ChatReport, Method, PartKind
 from tokui.chat.request import Request
@@ -28,6 +27,7 @@ from tokui.chat.templates.sandbox import TemplateStoppedError, render_each
 from tokui.count import EXACT
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
+from tokui.inputs.datasets import Conversation
 from tokui.progress import stop_if_cancelled
 from tokui.settings import Settings
 

@@ -14,10 +14,10 @@ from tokui.analysis.datasets.measuring.figures import (
     together_or_alone,
 )
 from tokui.analysis.datasets.rules import RowRule
-from tokui.analysis.datasets.shapes import Conversation, Example, PlainExample, RowShape, ShapeName
 from tokui.chat.report import ChatOptions
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
+from tokui.inputs.datasets import Conversation, Example, PlainExample, RowShape, ShapeName
 from tokui.settings import Settings
 
 

@@ -60,13 +60,12 @@ class PathSubject(Subject):
             encoding,
             workspace.settings,
             workspace.encoding_was_chosen,
-            workspace.charset,
             budget=workspace.plan.budget,
         )
         # Opening a text makes a new copy of the encoding, so the copies are told apart by value.
         made_for = encoding.name, encoding.model, encoding.special, encoding.bos_eos, options.budget
         if made_for != self._made_for or self._source is None:
-            self._source = self.browsed.source(self.browsed.path, options)
+            self._source = self.browsed.source(self.browsed.input, options)
             self._made_for, self.outline, self._is_complete = made_for, None, False
             self._read_again()
         elif self._visits != workspace.browser.visits and self._source.opens_files:
@@ -165,8 +164,8 @@ class PathSubject(Subject):
             raise InputError("a log is opened only for reading", cure=cure)
         if self.browsed.source.opens_files:
             self.go()
-        else:
-            self.workspace.browser.open(self.browsed.path)
+        elif self.browsed.input.path:
+            self.workspace.browser.open(self.browsed.input.path)
 
     def reload(self) -> None:
         """Read everything again, and go back to the source's own choice of call."""

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from tokui.analysis.logs.calls import History, LinePlace, LoggedCall
-from tokui.analysis.logs.fields import JsonObject, object_at, read_time, read_usage, text_at
-from tokui.analysis.logs.formats.base import LogFormat
+from tokui.inputs.logs.base import LogFormat
+from tokui.inputs.logs.calls import History, LinePlace, LoggedCall
+from tokui.inputs.logs.fields import JsonObject, object_at, read_time, read_usage, text_at
 
 _MESSAGES = ("user", "assistant")
 _NOT_SENT = ("summary", "file-history-snapshot", "system", "queue-operation", "progress")

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from typing import ClassVar
 
-from tokui.analysis.logs.calls import LinePlace, LoggedCall
-from tokui.analysis.logs.fields import JsonObject
+from tokui.inputs.logs.calls import LinePlace, LoggedCall
+from tokui.inputs.logs.fields import JsonObject
 
 
 class LogFormat(ABC):

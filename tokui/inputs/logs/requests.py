@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tokui.analysis.logs.calls import History, LinePlace, LoggedCall
-from tokui.analysis.logs.conversations import LoggedPrompt, RecentConversations
-from tokui.analysis.logs.fields import JsonObject, object_at, read_time, read_usage, text_at
-from tokui.analysis.logs.formats.base import LogFormat
+from tokui.inputs.logs.base import LogFormat
+from tokui.inputs.logs.calls import History, LinePlace, LoggedCall
+from tokui.inputs.logs.conversations import LoggedPrompt, RecentConversations
+from tokui.inputs.logs.fields import JsonObject, object_at, read_time, read_usage, text_at
 from tokui.models.prices import TokenUsage
 
 _REQUEST_KEYS = ("request", "request_body", "body", "params")

@@ -2,8 +2,9 @@
 
 import re
 
-from tokui.analysis.logs.calls import History, LinePlace, LoggedCall
-from tokui.analysis.logs.fields import (
+from tokui.inputs.logs.base import LogFormat
+from tokui.inputs.logs.calls import History, LinePlace, LoggedCall
+from tokui.inputs.logs.fields import (
     JsonObject,
     object_at,
     read_time,
@@ -11,7 +12,6 @@ from tokui.analysis.logs.fields import (
     text_at,
     tokens_at,
 )
-from tokui.analysis.logs.formats.base import LogFormat
 
 _KINDS = ("session_meta", "turn_context", "response_item", "event_msg", "compacted")
 _MODEL_ITEMS = (

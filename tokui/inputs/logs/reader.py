@@ -1,22 +1,28 @@
 """Read a log line by line, and go on from the same place when it grows."""
 
 import codecs
-import io
 import json
-from typing import BinaryIO
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import chain
+from tempfile import SpooledTemporaryFile
+from typing import BinaryIO, cast
 
-from tokui.analysis.logs.calls import LinePlace
-from tokui.analysis.logs.fields import JsonObject
-from tokui.analysis.logs.formats.base import LogFormat
-from tokui.analysis.logs.formats.registry import LINES_TO_DECIDE, format_of_line
 from tokui.errors import InputError
+from tokui.inputs.datasets import header_test
+from tokui.inputs.input import Input
+from tokui.inputs.logs.base import LogFormat
+from tokui.inputs.logs.calls import LinePlace
+from tokui.inputs.logs.fields import JsonObject
+from tokui.inputs.logs.registry import LINES_TO_DECIDE, format_of_line
+from tokui.inputs.records import MARK_BAD_BYTES, Record, parse_line
+from tokui.inputs.rows import RowReader, Syntax, without_fence
+from tokui.inputs.streams import first_bytes
 from tokui.progress import Progress, stop_if_cancelled
-from tokui.text.io.files import Reader
-from tokui.text.utf8 import utf8
+from tokui.text.io.files import MAX_BYTES
 
 MAX_LINE_BYTES = 64 << 20
 _BYTES_PER_REPORT = 1 << 20
-_decode_json = json.JSONDecoder().decode
 
 
 class LogReader:
@@ -47,7 +53,7 @@ class LogReader:
                 if not is_whole:  # it is still being written, and is read again next time
                     self.is_last_line_unfinished = True
                     break
-                self.errors.append((place.number, error.cause))
+                self.errors.append((place.number, str(error)))
             else:
                 if line is not None:
                     self._add(line, place)
@@ -95,18 +101,11 @@ class LogReader:
 
 def _parse_line(data: bytes) -> JsonObject | None:
     """The object on a line, or None if the line is blank."""
-    try:
-        value = _decode_json(data.removeprefix(codecs.BOM_UTF8).decode())
-    except UnicodeDecodeError:
-        if data.startswith(b"\x1f\x8b"):
-            raise InputError("it is compressed with gzip; unpack it first") from None
-        raise InputError("it is not UTF-8; name the file's charset with --charset") from None
-    except RecursionError:
-        raise InputError("it is nested too deeply") from None
-    except ValueError:
-        if data.removeprefix(codecs.BOM_UTF8).strip():
-            raise InputError("it is not valid JSON") from None
+    line = data.decode(errors=MARK_BAD_BYTES).strip(" \t\r\n\ufeff")
+    if not line:
         return None
+    if isinstance(value := parse_line(line), InputError):
+        raise value
     if not isinstance(value, dict):
         raise InputError("it is not a JSON object")
     return value
@@ -118,9 +117,57 @@ def line_at(stream: BinaryIO, place: LinePlace) -> JsonObject:
     return _parse_line(stream.readline(MAX_LINE_BYTES)) or {}
 
 
-def as_utf8(stream: BinaryIO, name: str, charset: str | None) -> BinaryIO:
-    """The log as UTF-8. A log in another charset is converted in memory."""
-    buffered = io.BufferedReader(stream, _BYTES_PER_REPORT)  # type: ignore[type-var]
-    if charset is None and buffered.peek(2)[:2] not in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        return buffered
-    return io.BytesIO(b"".join(map(utf8, Reader(buffered, name, charset))))
+@contextmanager
+def json_lines_of(log: Input) -> Iterator[BinaryIO]:
+    """The log as UTF-8 JSON Lines, in which a line can be read again.
+
+    Most logs are that already. Any other is converted into a private file that has no name.
+    """
+    rows = RowReader(log, header_test(()))
+    with closing(rows.batches(last_time=False)) as batches:
+        next(batches, None)
+    has_lines = rows.syntax is Syntax.JSON_LINES
+    with log.stored() as stored:
+        is_utf16 = first_bytes(stored).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        is_changed = is_utf16 or log.charset or rows.is_fenced or log.is_compressed
+        if has_lines and log.size is not None and not is_changed:
+            yield stored
+            return
+    with (
+        SpooledTemporaryFile(MAX_BYTES) as copy,
+        log.stored(last_time=not rows.is_fenced) as stored,
+    ):
+        if not has_lines:
+            pieces = _as_lines(rows)
+        elif rows.is_fenced:
+            pieces = iter([without_fence(log.read())])
+        else:
+            pieces = log.decoded(stored, errors=MARK_BAD_BYTES)
+        for piece in pieces:
+            stop_if_cancelled()
+            copy.write(piece.encode(errors="surrogatepass"))
+        copy.seek(0)
+        yield cast(BinaryIO, copy)
+
+
+def _as_lines(rows: RowReader) -> Iterator[str]:
+    for _, value in chain.from_iterable(rows.batches()):
+        yield "not JSON\n" if isinstance(value, InputError) else json.dumps(value) + "\n"
+
+
+def request_bodies(log: Input, only: int | None = None) -> Iterator[Record]:
+    """Each call's number, and the JSON of its request. With `only`, the others have None."""
+    reader = LogReader(log.name)
+    with json_lines_of(log) as stream:
+        format = reader.read(stream, lambda *_: None)
+        for number, call in enumerate(format.calls, 1):
+            body: JsonObject = {}
+            for place in (
+                call.history.all_lines() if call.history and only in (None, number) else ()
+            ):
+                for key, value in format.as_request(line_at(stream, place)).items():
+                    body[key] = (
+                        body[key] + value if isinstance(value, list) and key in body else value
+                    )
+            yield number, {"model": call.model} | body if body else None
+    yield from ((0, InputError(f"line {line:,}: {cause}")) for line, cause in reader.errors)

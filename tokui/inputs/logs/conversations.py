@@ -3,7 +3,7 @@
 from collections import deque
 from typing import Any, NamedTuple
 
-from tokui.analysis.logs.calls import LoggedCall
+from tokui.inputs.logs.calls import LoggedCall
 
 _REMEMBERED = 16  # how many recent conversations a request is compared with
 _BREAKPOINT_KEYS = frozenset(("cache_control", "prompt_cache_breakpoint"))

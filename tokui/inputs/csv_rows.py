@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from tokui.analysis.datasets.files.records import (
+from tokui.errors import InputError
+from tokui.inputs.records import (
     BAD_BYTES,
     BATCH_CHARACTERS,
     LONG_LINE,
@@ -18,7 +19,6 @@ from tokui.analysis.datasets.files.records import (
     line_batches,
     long_row_error,
 )
-from tokui.errors import InputError
 
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"  # for a file with one column, whose commas a spreadsheet may not quote

@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
-from tokui.analysis.datasets.files.records import BATCH_CHARACTERS, Batches
 from tokui.errors import InputError, UnavailableError
+from tokui.inputs.records import BATCH_CHARACTERS, Batches
 
 _BATCH_ROWS = 256
 _BUFFER_BYTES = 1 << 20  # without a buffer, pyarrow reads a whole row group into memory

@@ -1,15 +1,15 @@
-"""What the readers of dataset files share."""
+"""A row with its number, the limits that all readers of rows share, and JSON Lines."""
 
 import codecs
 import io
+import json
 from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 
 from tokui.errors import InputError
 from tokui.text.io.files import MAX_BYTES
+from tokui.text.json_positions import DECODER
 
-GZIP_MAGIC = b"\x1f\x8b"
-PARQUET_MAGIC = b"PAR1\x15"  # with the first byte of the data that follows
 BATCH_CHARACTERS = 1 << 18  # rows are read and counted in batches of about this size
 LONGEST_ROW = MAX_BYTES  # characters
 
@@ -17,6 +17,7 @@ LONGEST_ROW = MAX_BYTES  # characters
 BAD_BYTES = "\udcff"
 LONG_LINE = "\udcfe\n"
 MARK_BAD_BYTES = "tokui.mark_bad_bytes"  # the name of a codec error handler
+_BLANK = " \t\r\n\ufeff"  # files that were joined have a byte-order mark between two lines
 
 # A row's number, from 1, and its value. For a bad row, the value is an InputError.
 Record = tuple[int, Any]
@@ -64,3 +65,31 @@ def line_batches(pieces: Iterable[str]) -> Iterator[list[str]]:
             held.append(rest)
     if length:
         yield ["".join([*held, carriage_return]) if length <= LONGEST_ROW else LONG_LINE]
+
+
+def json_lines(pieces: Iterable[str], first: int) -> Batches:
+    """A row for each line that is not blank, from line `first` on. Its number is its line."""
+    number = 1
+    for lines in line_batches(pieces):
+        if number + len(lines) > first:
+            numbered = enumerate(lines, number)
+            yield [(n, parse_line(text)) for n, line in numbered if (text := line.strip(_BLANK))]
+        number += len(lines)
+
+
+def parse_line(line: str) -> Any:
+    """The value on a line, or an InputError that says what is wrong with the line."""
+    try:
+        value, end = DECODER.raw_decode(line)  # `json.loads` takes twice as long on a short row
+        if end < len(line):
+            raise json.JSONDecodeError("more text follows the row", line, end)
+    except json.JSONDecodeError as error:
+        if line == LONG_LINE.strip():
+            return long_row_error()
+        if error.pos >= len(line) or (line.startswith("{") and not line.endswith("}")):
+            return InputError("not valid JSON: the line ends before the row is complete")
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        return InputError(f"not valid JSON at column {error.colno:,}: {cause.lower()}")
+    except (ValueError, RecursionError):
+        return InputError("the JSON is nested too deeply, or a number in it is too long")
+    return bad_bytes_error() if BAD_BYTES in line else value

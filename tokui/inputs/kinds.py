@@ -1,0 +1,81 @@
+"""Tell from the start of an input what it holds. The app waits for this at every launch."""
+
+import os
+import re
+from contextlib import closing, suppress
+from itertools import islice
+from typing import Any
+
+from tokui.errors import InputError
+from tokui.inputs.input import Input, Kind
+from tokui.inputs.records import MARK_BAD_BYTES
+from tokui.inputs.rows import RowReader, Syntax, is_parquet
+from tokui.text.io.files import MAX_BYTES
+
+LINE_SUFFIXES = {".jsonl", ".ndjson"}
+# JSON may have any name. Any text can look like CSV, so that is known only by its name.
+_CSV_SUFFIXES = {".csv", ".tsv"}
+_JSON_START = re.compile(r"\s*+(?:(?:```|~~~).*\n\s*+)?[{\[]")
+_SAMPLE_ROWS = 200
+_SAMPLE_BATCHES = 4
+
+
+def kind_of(opened: Input) -> Kind:
+    """An input that cannot be read is a text, so that reading it gives the usual error."""
+    if opened.path and os.path.isdir(opened.path):  # noqa: PTH112 (it never raises)
+        return Kind.FOLDER
+    with suppress(InputError):
+        if is_parquet(opened):
+            return Kind.DATASET
+        with opened.stored() as stream:
+            start = next(opened.decoded(stream, errors=MARK_BAD_BYTES))
+        if _JSON_START.match(start) or opened.suffixes & (LINE_SUFFIXES | _CSV_SUFFIXES):
+            return _kind_of_rows(opened)
+    return Kind.TEXT
+
+
+def _kind_of_rows(opened: Input) -> Kind:
+    # Imported here, so that an ordinary text does not wait for them.
+    from tokui.chat.formats.registry import holds_requests
+    from tokui.inputs.datasets import header_test
+    from tokui.inputs.logs.registry import format_of_line
+
+    reader = RowReader(opened, header_test(()))
+    values: list[Any] = []
+    with closing(reader.batches(last_time=False)) as batches:
+        for batch in islice(filter(None, batches), _SAMPLE_BATCHES):
+            values += [value for _, value in batch[: _SAMPLE_ROWS - len(values)]]
+            if len(values) == _SAMPLE_ROWS:
+                break
+    if reader.syntax is Syntax.CSV and not opened.suffixes & _CSV_SUFFIXES:
+        return Kind.TEXT
+    rows = [value for value in values if not isinstance(value, InputError)]
+    # One object is more likely a request with its reply, unless the name says otherwise.
+    may_be_log = len(values) > 1 or opened.suffixes & {*LINE_SUFFIXES, ".log"}
+    if may_be_log and any(isinstance(row, dict) and format_of_line(row) for row in rows):
+        return Kind.LOG
+    if len(values) > 1 and _is_dataset(opened, reader.syntax, rows):
+        return Kind.DATASET
+    is_one_list = reader.syntax is Syntax.JSON and holds_requests(rows)
+    return Kind.REQUESTS if is_one_list or any(map(holds_requests, rows)) else Kind.TEXT
+
+
+def _is_dataset(opened: Input, syntax: Syntax, rows: list[Any]) -> bool:
+    """Whether most rows have a known shape. Requests that all wait for a reply are no dataset."""
+    from tokui.inputs.datasets import Conversation, ShapeName, find_shape
+
+    try:
+        shape = find_shape(rows, ())
+    except InputError:
+        return False
+    if shape.name is ShapeName.TEXT and syntax is Syntax.JSON:
+        # Many JSON files have records with a text. Those that the editor can open go there.
+        return opened.is_compressed or (opened.size or 0) > MAX_BYTES
+    examples = []
+    for row in rows:
+        with suppress(InputError):
+            examples.append(shape.read(row)[0])
+    return 2 * len(examples) >= len(rows) and any(
+        not isinstance(each, Conversation) or each.messages[-1]["role"] == "assistant"
+        for each in examples
+    )

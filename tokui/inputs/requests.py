@@ -1,0 +1,155 @@
+"""Find the requests in an input. A text can be JSON or JSON Lines, also in a Markdown fence."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from tokui.chat.formats.registry import holds_requests, read_values
+from tokui.chat.request import Request
+from tokui.errors import InputError
+from tokui.inputs.input import Input, Kind
+from tokui.inputs.records import Record, parse_line
+from tokui.inputs.rows import RowReader, Syntax, syntax_of, without_fence
+from tokui.progress import stop_if_cancelled
+from tokui.text.json_positions import (
+    JsonError,
+    JsonLocation,
+    JsonSource,
+    TooDeepError,
+    TrailingTextError,
+    UnfinishedError,
+    parse_json,
+    value_start,
+)
+
+# A line or an item that cannot be read is an error in the list. At least one is a request.
+Requests = list[Request | InputError]
+
+_KEY = "messages|role|contents?|model|system|tools|functions|max_tokens"
+# An object's first key in any quoting, or a list's first container: not "[INST]" or "{name}".
+_OPENING = re.compile(
+    rf"""(?:\[\s*)?\{{\s*(?:["'“]|(?:{_KEY})\s*:|\Z)|\[\s*(?:\[\s*[\[\]{{]|\Z)""",
+)
+_REQUEST_KEY = re.compile(rf"""[{{,]\s*["'“]?(?:{_KEY})["'”]?\s*:""")
+_MESSAGES = re.compile(r'"(?:messages|contents)"\s*:\s*\[')
+_FILLED_LINE = re.compile(r"[^ \t\r\n\ufeff][^\r\n]*")
+_LINES_TO_DECIDE = 20
+_TEXT_AROUND = (
+    "There is other text beside the JSON, so all of it is counted as one user message. "
+    "To count the request, remove that text."
+)
+_NO_MESSAGES = 'This JSON has no "messages", so it is counted as one user message.'
+
+
+def requests_in(opened: Input) -> Requests:
+    """The requests of a text, the calls of a log, or the rows of a dataset."""
+    from tokui.inputs.kinds import LINE_SUFFIXES
+
+    if opened.kind is Kind.LOG:
+        from tokui.inputs.logs.reader import request_bodies
+
+        found = _of_records(request_bodies(opened), "call")
+    elif opened.kind is Kind.DATASET and not _is_json(opened):
+        from tokui.inputs.datasets import header_test
+
+        found = _of_records(chain(*RowReader(opened, header_test(())).batches()), "row")
+    else:
+        text = opened.read()
+        try:
+            return read_requests(text, named_lines=bool(opened.suffixes & LINE_SUFFIXES))
+        except JsonError as error:
+            raise InputError(f"{opened.name}: {error}") from error
+    return _at_least_one([*found] or [InputError(f"{opened.name} has no request")])
+
+
+def read_requests(text: str, position: int | None = None, *, named_lines: bool = False) -> Requests:
+    """The requests in a text. Plain text is one user message.
+
+    Of several requests, a `position` chooses the one that is there, or the nearest one above.
+    With `named_lines`, the file's name says that it is JSON Lines, so its first line may be cut.
+    Raises `JsonError` if the only request is half typed or has the wrong shape.
+    """
+    source = without_fence(text)
+    is_json = _OPENING.match(source, value_start(source))
+    if (is_json or named_lines) and _is_request_lines(source):
+        return _at_least_one([*_on_lines(source, position)])
+    if is_json:
+        return _at_least_one(_whole(source, text, position))
+    return [Request.of_text(text, *([_TEXT_AROUND] if _MESSAGES.search(text) else []))]
+
+
+def only_request(found: Requests, name: str, cure: str) -> Request:
+    """The request, for a command that takes just one."""
+    first, *others = found
+    if others or isinstance(first, InputError):
+        raise InputError(f"{name} holds {len(found):,} requests", cure=cure)
+    return first
+
+
+def _at_least_one(found: Requests) -> Requests:
+    if isinstance(found[0], InputError) and all(isinstance(each, InputError) for each in found):
+        raise found[0]
+    return found
+
+
+def _is_json(opened: Input) -> bool:
+    reader = RowReader(opened)
+    next(reader.batches(last_time=False), None)
+    return reader.syntax in (Syntax.JSON, Syntax.JSON_LINES)
+
+
+def _of_records(records: Iterable[Record], noun: str) -> Iterator[Request | InputError]:
+    for number, value in records:
+        for request in [value] if isinstance(value, InputError) else read_values(value):
+            if isinstance(request, InputError):
+                yield InputError(f"{noun} {number:,}: {request.cause}", cure=request.cure)
+            else:
+                request.item = number
+                yield request
+
+
+def _whole(source: str, text: str, position: int | None) -> Requests:
+    try:
+        value = parse_json(source)
+    except (TooDeepError, UnfinishedError):
+        raise
+    except JsonError as error:
+        if isinstance(error, TrailingTextError):  # a prompt may open with some JSON of its own
+            is_meant = holds_requests(parse_json(source, 0, error.position))
+        else:
+            is_meant = bool(_REQUEST_KEY.search(source))
+        if is_meant:
+            raise
+        return [Request.of_text(text, f"Counted as one user message, not as a request ({error}).")]
+    if not holds_requests(value):
+        return [Request.of_text(text, _NO_MESSAGES)]
+    return list(read_values(value, JsonLocation(JsonSource(source)), position))
+
+
+def _is_request_lines(text: str) -> bool:
+    """Whether the text is several lines of JSON, and one of the first is a whole request."""
+    lines = [*islice(_FILLED_LINE.finditer(text), _LINES_TO_DECIDE)]
+    if len(lines) < 2 or syntax_of(text) is not Syntax.JSON_LINES:
+        return False
+    return any(holds_requests(parse_line(line[0].rstrip())) for line in lines)
+
+
+def _on_lines(text: str, position: int | None) -> Iterator[Request | InputError]:
+    lines = [*_FILLED_LINE.finditer(text)]
+    if position is not None:
+        next_line = text.find("\n", position) % (len(text) + 1)
+        lines = [line for line in lines if line.start() <= next_line][-1:] or lines[:1]
+    number, counted = 1, 0
+    for line in lines:
+        stop_if_cancelled()
+        gap, counted = text[counted : line.start()], line.end()
+        number += gap.count("\n") + gap.count("\r") - gap.count("\r\n")
+        try:
+            value = parse_json(text, *line.span())
+        except JsonError as error:
+            yield error
+            continue
+        for request in read_values(value, JsonLocation(JsonSource(text, line.start())), position):
+            if isinstance(request, Request):
+                request.line = number
+            yield request
