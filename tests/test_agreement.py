@@ -1,0 +1,212 @@
+"""Every command, view and Python call gives an input the same tokens, trust and price as `chat`.
+
+A new format is a row in INPUTS, and a new reader is a test here.
+"""
+
+import csv
+import gzip
+import io
+import json
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+import tokui as python
+from tests.logs import ClaudeCode, Codex
+from tests.request_shapes import SHAPES
+from tokui.inputs.streams import ZSTD
+
+CASES = Path(__file__).parent / "cases" / "agree"
+TURNS = [{"role": "user", "content": "Où est la gare ?"}, {"role": "assistant", "content": "Là."}]
+SHAREGPT = [{"from": "human", "value": "Où est la gare ?"}, {"from": "gpt", "value": "Là."}]
+
+
+class Row(NamedTuple):
+    file: str
+    text: str
+    encoding: str | None = None  # None lets the request's own model choose
+
+    @property
+    def options(self):
+        return ("-e", self.encoding) if self.encoding else ()
+
+
+def lines(*values):
+    return "".join(json.dumps(value, ensure_ascii=False) + "\n" for value in values)
+
+
+def table(*rows):
+    csv.writer(text := io.StringIO()).writerows(rows)
+    return text.getvalue()
+
+
+def case(name, encoding=None):
+    return Row(name, (CASES / name).read_text("utf-8"), encoding)
+
+
+def claude_code():
+    log = ClaudeCode()
+    for words in ("Find the bug.", "Thanks."):
+        log.user(words)
+        log.reply(write=3000)
+    return log.text
+
+
+def codex():
+    log = Codex()
+    log.user("Find the bug.")
+    log.usage(3000)
+    return log.text
+
+
+# Gemini's vocabulary cannot be reached, so its requests are counted with another.
+INPUTS = {
+    **{
+        name: Row(
+            "request.json", json.dumps(shape, indent=2), "gpt-4o" if name == "gemini" else None
+        )
+        for name, shape in SHAPES.items()
+    },
+    "a template": Row("request.json", json.dumps(SHAPES["older functions"]), "smollm"),
+    "two models": Row("requests.jsonl", lines(SHAPES["responses"], SHAPES["anthropic"])),
+    "a tool with an icon": case("tool-with-icon.json"),
+    "request_body": case("request-body.jsonl"),
+    "a log of requests": case("reordered-keys.jsonl"),
+    "Claude Code": Row("session.jsonl", claude_code()),
+    "Codex": Row("rollout.jsonl", codex()),
+    "rows of messages": Row("train.jsonl", lines(*[{"messages": TURNS}] * 2), "smollm"),
+    "rows of Gemini": case("gemini-rows.jsonl", "smollm"),
+    "one row of ShareGPT": case("sharegpt.jsonl", "smollm"),
+    "ShareGPT": Row("train.json", json.dumps([{"conversations": SHAREGPT}] * 2), "smollm"),
+    "Alpaca": Row(
+        "train.csv", table(("instruction", "output"), *[("Add 1, 2", "3")] * 2), "smollm"
+    ),
+    "prompt and completion": Row(
+        "train.jsonl", lines(*[{"prompt": TURNS[:1], "completion": TURNS[1:]}] * 2), "smollm"
+    ),
+}
+SAVED_AS = {
+    "gzip": lambda text: gzip.compress(text.encode()),
+    "zstd": lambda text: import_module(ZSTD).compress(text.encode()),
+    "fenced": lambda text: f"```json\n{text}\n```\n".encode(),
+    "Windows": lambda text: text.replace("\r\n", "\n").replace("\n", "\r\n").encode("utf-16"),
+}
+
+
+class Saved(NamedTuple):
+    """An input on disk, and the way to run a command on it."""
+
+    name: str
+    row: Row
+    tokui: object
+
+    def run(self, command, *arguments):
+        return self.tokui(command, *arguments, *self.row.options, "--json").json
+
+    def chat(self, *options):
+        """What `chat` says of the plain file."""
+        return self.run("chat", f"plain/{self.row.file}", *options)
+
+    def each(self):
+        """The name of each request as FILE:N, and what `chat` says of it."""
+        whole = self.chat()
+        return [
+            (f"{self.name}:{n}", one) for n, one in enumerate(whole.get("requests", [whole]), 1)
+        ]
+
+
+def save(row, data, tokui):
+    Path("plain").mkdir()
+    Path("plain", row.file).write_bytes(row.text.encode())
+    Path(row.file).write_bytes(data)
+    return Saved(row.file, row, tokui)
+
+
+@pytest.fixture(params=[f"{name}, {way}" for name in INPUTS for way in ("plain", "gzip")])
+def saved(request, tokui, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    name, way = request.param.split(", ")
+    return save(INPUTS[name], SAVED_AS.get(way, str.encode)(INPUTS[name].text), tokui)
+
+
+def figures(result):
+    return result["tokens"], result["trust"]
+
+
+def test_chat(saved):
+    assert saved.run("chat", saved.name) == saved.chat()
+    for part, expected in saved.each():
+        one = saved.run("chat", part)
+        assert (*figures(one), one["cost"]) == (*figures(expected), expected["cost"])
+        assert one["format"] != "text"
+
+
+def test_diff(saved):
+    part, expected = saved.each()[-1]
+    found = saved.run("diff", part, part)
+    assert (found["b_tokens"], found["trust"]) == figures(expected)
+    assert (found["b_cost"], found["differ"]) == (expected["cost"], False)
+
+
+def test_outline(saved):
+    for part, expected in saved.each():
+        assert figures(saved.run("outline", part)) == figures(expected)
+
+
+def test_check(saved):
+    Path("tokui.toml").write_text(f'[[budget]]\npaths = ["{saved.name}"]\nmax_tokens = 99999\n')
+    found = saved.run("check", "--allow-estimate")
+    assert (found["files"][0]["tokens"], found["trust"]) == figures(saved.chat())
+
+
+def test_lint(saved):
+    assert figures(saved.run("lint", saved.name)) == figures(saved.chat())
+
+
+def test_log(saved):
+    counted = [call["counted_tokens"] for call in saved.run("log", saved.name)["calls"]]
+    assert counted == [expected["tokens"] for _, expected in saved.each()]
+
+
+def test_dataset(saved):
+    """A row for training is not followed by a new reply."""
+    options = saved.row.options or ("-e", "gpt-4o")
+    found = saved.tokui("dataset", saved.name, *options, "--json").json
+    assert figures(found) == figures(saved.chat("--no-generation-prompt", *options))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", [name for name in INPUTS if INPUTS[name].file == "request.json"])
+def test_python(tokui, name):
+    row = INPUTS[name]
+    expected = tokui("chat", "-t", row.text, "-e", row.encoding or "o200k_base", "--json").json
+    counted = python.load(row.encoding or "o200k_base").count_chat(row.text)
+    assert (counted.tokens, counted.exact) == (expected["tokens"], expected["exact"])
+
+
+@pytest.mark.parametrize("way", SAVED_AS)
+@pytest.mark.parametrize("name", ["two models", "Claude Code", "rows of messages", "ShareGPT"])
+def test_a_file_gives_the_same_however_it_was_saved(tokui, tmp_path, monkeypatch, name, way):
+    monkeypatch.chdir(tmp_path)
+    row = INPUTS[name]
+    saved = save(row, SAVED_AS[way](row.text), tokui)
+    for command, key in [("chat", "tokens"), ("dataset", "tokens"), ("log", "dollars")]:
+        assert saved.run(command, row.file)[key] == saved.run(command, f"plain/{row.file}")[key]
+
+
+@pytest.mark.parametrize("text", [lines, lambda *rows: json.dumps(rows, indent=1)])
+def test_nan_is_a_missing_value(tokui, text):
+    row = {"messages": TURNS}
+    clean, from_pandas = text(row, row), text(row | {"tools": float("nan")}, row)
+    for command in ("chat", "dataset", "outline"):
+        expected, found = (
+            tokui(command, "-t", each, "--json").json for each in (clean, from_pandas)
+        )
+        assert figures(found) == figures(expected), command
+
+
+def test_gateways_names_have_prices_in_a_log(tokui):
+    calls = tokui("log", CASES / "gateway-names.jsonl", "--json").json["calls"]
+    assert len(calls) == 3 and all(call["dollars"] for call in calls)
