@@ -9,6 +9,7 @@ import subprocess
 import sys
 import termios
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pyte
@@ -93,3 +94,13 @@ class Terminal:
     def wait_for_exit(self):
         self.wait_for(lambda text: self.process.poll() is not None)
         return self.process.returncode
+
+
+def children(id):
+    """The ids of the processes that a process has started. Linux only."""
+    found = []
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            if int(path.read_text().rpartition(")")[2].split()[1]) == id:
+                found.append(int(path.parent.name))
+    return found

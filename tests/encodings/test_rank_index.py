@@ -49,7 +49,10 @@ def test_the_needed_ranks_alone_give_the_ids_of_the_whole_file(name, home):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_index_holds_the_ranks_of_the_whole_file(name, home):
     load(name, home / "indexes")
-    assert load(name, home / "indexes").ranks == load(name, None).ranks
+    indexed, whole = load(name, home / "indexes"), load(name, None)
+    assert indexed.ranks == whole.ranks
+    ids = range(-1, whole.ids()[-1] + 2)
+    assert [*map(indexed.piece, ids)] == [*map(whole.piece, ids)]
 
 
 @pytest.mark.parametrize("name", ["R50K", "CL100K", "O200K", "TEKKEN", "QWEN", "LLAMA3"])
@@ -70,6 +73,10 @@ def test_a_grouped_pattern_finds_the_same_words(name):
     )
     for text in texts:
         assert grouped.encode(text) == plain.encode(text), text
+    for start in range(0, len(texts), 1400):  # each batch uses only some blocks of Unicode
+        narrow = patterns.narrowed(pattern, "".join(some := texts[start : start + 1400]))
+        narrowed = tiktoken.Encoding(name, pat_str=narrow, mergeable_ranks=ranks, special_tokens={})
+        assert [*map(narrowed.encode, some)] == [*map(plain.encode, some)]
 
 
 def test_many_or_long_texts_go_on_to_the_whole_file(home):

@@ -1,12 +1,16 @@
 """The app run headless, with what a user can do to it and see of it."""
 
 import asyncio
+import pickle
+from concurrent.futures import Future
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from unittest import mock
 
 from textual import events
 
+from tokui.errors import TokuiError
+from tokui.live.helper import Helper
 from tokui.models.plan import Plan
 from tokui.settings import load_settings
 from tokui.text.editing.document import Document
@@ -14,6 +18,17 @@ from tokui.text.io.files import read_file
 from tokui.tui.app import Launch, TokuiApp
 from tokui.tui.terminal.driver import InputReader
 from tokui.tui.views.analysis_view import AnalysisView
+
+
+def _call_here(helper, function, *arguments, progress=None):
+    """Do the helper's work in this process, so that no test loads a vocabulary again."""
+    future = Future()
+    try:
+        function, arguments = pickle.loads(pickle.dumps((function, arguments)))
+        future.set_result(pickle.loads(pickle.dumps(function(*arguments))))
+    except TokuiError as error:
+        future.set_exception(error)
+    return future
 
 
 class Session:
@@ -94,7 +109,15 @@ class Session:
 
 @asynccontextmanager
 async def session(
-    text="", *, path=None, size=(100, 30), plan=None, special=False, browsed=None, **settings
+    text="",
+    *,
+    path=None,
+    size=(100, 30),
+    plan=None,
+    special=False,
+    browsed=None,
+    real_helper=False,
+    **settings,
 ):
     """With `text=None` the app starts as plain `tokui` does."""
     settings = replace(load_settings(), **{"pinned": ("o200k_base", "cl100k_base")} | settings)
@@ -102,7 +125,7 @@ async def session(
     app = TokuiApp(
         Launch(settings, document, special=special, plan=plan or Plan(), browsed=browsed)
     )
-    with mock.patch("tokui.tui.state.workers._LONGEST_WAIT", 0):  # loading waits for no pause
+    with mock.patch.object(Helper, "submit", Helper.submit if real_helper else _call_here):
         try:
             async with app.run_test(size=size, notifications=True) as pilot:
                 running = Session(app, pilot)

@@ -1,6 +1,5 @@
 """The `tokui` command: finds the subcommand, and turns errors into exit codes."""
 
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -10,8 +9,8 @@ import click
 
 from tokui.cli.shared.lazy_group import LazyGroup
 from tokui.cli.shared.output import note
-from tokui.cli.shared.quick_exit import quick_exit
 from tokui.errors import TokuiError, reason
+from tokui.process import end, tune_for_starting
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -27,7 +26,6 @@ _GROUPS = {
 }
 _COMMANDS = tuple(name for names in _GROUPS.values() for name in names)
 _INTERRUPTED = 130
-_OBJECTS_BEFORE_COLLECTING = 50_000
 _LONGEST_SUMMARY = 120
 
 
@@ -78,8 +76,8 @@ def main() -> None:
     if sys.getfilesystemencoding() == "ascii" and not "".join(sys.argv).isascii():
         # Python has read the arguments as ASCII, and has broken their other characters.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)  # importing makes many objects, and no garbage
-    quick_exit(run(sys.argv[1:]))
+    tune_for_starting()
+    end(run(sys.argv[1:]))
 
 
 def run(arguments: Sequence[str]) -> int:

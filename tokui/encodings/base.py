@@ -3,12 +3,12 @@
 import copy
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
 from itertools import chain
-from typing import Self, TypedDict, Unpack
+from typing import Any, Self, TypedDict, Unpack
 
 from tokui.count import EXACT, Trust
 from tokui.encodings.chat_template import ChatTemplate, own_templates
@@ -112,8 +112,12 @@ class Encoding(ABC):
     def expect(self, text: str) -> None:  # noqa: B027
         """Get ready to encode parts of a short text, without loading the whole vocabulary."""
 
-    def finish_loading(self) -> None:  # noqa: B027
-        """Load whatever was left for later, so that no later call has to wait for it."""
+    def helped_by(self, run: Callable[..., Any] | None) -> Self:
+        """A copy that may leave long work to `run(function, *arguments)`.
+
+        That calls the function in another process, with that process's copy of this encoding.
+        """
+        return self
 
     def prepare_for_threads(self) -> None:  # noqa: B027
         """Call this before other threads share the work on much text. It only saves time."""

@@ -14,6 +14,7 @@ from tokui.text.utf8 import utf8
 # A block's weights: these three, then the fields of a Tally.
 CHARACTERS, PENDING, FAILED, TOKENS = range(4)
 AT_ONCE = 3000  # the most characters between two cuts that a keystroke waits for
+_BULK = 1024  # characters in a block that is far from any edit
 
 
 class Detail(NamedTuple):
@@ -41,13 +42,13 @@ class Block:
     def length(self) -> int:
         return self.weights[CHARACTERS]
 
-    @property
-    def known(self) -> bool:
-        return not (self.weights[PENDING] or self.weights[FAILED])
-
     @classmethod
     def pending(cls, length: int) -> "Block":
         return cls((length, length, 0, *Tally()))
+
+    @classmethod
+    def failed(cls, length: int, error: str) -> "Block":
+        return cls((length, 0, 1, *Tally()), error=error)
 
     @classmethod
     def measure(cls, encoding: Encoding, text: str, before: str) -> "Block":
@@ -56,8 +57,24 @@ class Block:
                 return cls((len(text), 0, 0, *encoding.tally_part(text, before)))
             detail = Detail.of(encoding, text, before)
         except InputError as error:
-            return cls((len(text), 0, 1, *Tally()), error=str(error))
+            return cls.failed(len(text), str(error))
         return cls((len(text), 0, 0, *encoding.tally_tokens(text, detail.tokens)), detail)
+
+
+def measure_each(encoding: Encoding, parts: Sequence[tuple[str, str]]) -> list[Block]:
+    """Measure some short texts. Each comes with the character before it."""
+    encoding.expect("".join(text for text, _ in parts))
+    return [Block.measure(encoding, text, before) for text, before in parts]
+
+
+def detail_each(encoding: Encoding, parts: Sequence[tuple[str, str]]) -> list[Detail]:
+    encoding.expect("".join(text for text, _ in parts))
+    return [Detail.of(encoding, text, before) for text, before in parts]
+
+
+def measure_long(encoding: Encoding, text: str, before: str) -> list[Block]:
+    """Cut a text into blocks, and measure them."""
+    return measure_each(encoding, list(encoding.cuts.parts([text], _BULK, before)))
 
 
 def overlapping(tokens: Tokens, start: int, end: int | None) -> slice:

@@ -3,8 +3,11 @@
 import time
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial, reduce
+from typing import TypeVar, cast
 
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import Tally, TokenKind, Tokens
@@ -16,15 +19,20 @@ from tokui.live.blocks import (
     TOKENS,
     Block,
     Detail,
+    detail_each,
+    measure_each,
+    measure_long,
     overlapping,
 )
+from tokui.live.helper import HelperEncoding, LateError
+from tokui.live.helper_process import EncodingFacts
 from tokui.text.editing.buffer import Buffer, Change
 from tokui.text.editing.prefix_sums import PrefixSumList
 from tokui.text.utf8 import size
 
+T = TypeVar("T")
 _NEAR_EDIT = 128  # characters in a block that is likely to be edited again
-_BULK = 1024
-_JOB = 1 << 15  # the least characters of a job
+_JOB = 1 << 16  # the least characters of a job
 _JOB_SECONDS = 0.1  # each finished job draws the screen again, so jobs should not be too short
 _DETAILS_KEPT = 256
 
@@ -38,15 +46,16 @@ class IndexJob:
     pieces: list[str]
     before: str
 
-    def run(self, give_way: Callable[[], None] = lambda: None) -> list[Block]:
-        """Measure blocks for a short time. `give_way` is called between them, and may wait."""
-        encoding, deadline = self.index.encoding, time.monotonic() + _JOB_SECONDS
-        blocks, done = [], 0
-        for text, before in encoding.cuts.parts(self.pieces, _BULK, self.before):
-            blocks.append(Block.measure(encoding, text, before))
-            done += len(text)
-            give_way()
-            if _JOB <= done < self.block.length and time.monotonic() > deadline:
+    def run(self) -> list[Block]:
+        """Measure blocks for a short time, in the helper process if the index has one."""
+        encoding, helper = self.index.encoding, self.index.helper
+        run = partial(helper.run, encoding.special) if helper else None
+        blocks: list[Block] = []
+        done, deadline = 0, time.monotonic() + _JOB_SECONDS
+        for part in encoding.cuts.parts(self.pieces, _JOB, self.before):
+            blocks += run(measure_long, *part) if run else measure_long(encoding, *part)
+            done += len(part[0])
+            if done < self.block.length and time.monotonic() > deadline:
                 return [*blocks, Block.pending(self.block.length - done)]
         return blocks
 
@@ -56,16 +65,20 @@ class LiveIndex:
 
     Positions count characters. The spans of tokens count bytes from the text's start.
 
-    An answer that depends on a block which is still pending is None, never a guess.
+    An answer that depends on a block which is still pending is None, never a guess. Jobs run in
+    `helper`, if there is one. So does all other work if `encoding` has only facts, and an answer
+    is then also None while the helper is late.
     """
 
-    def __init__(self, buffer: Buffer, encoding: Encoding) -> None:
-        self.buffer = buffer
-        self.encoding = encoding
+    def __init__(
+        self, buffer: Buffer, encoding: Encoding, helper: HelperEncoding | None = None
+    ) -> None:
+        self.buffer, self.encoding, self.helper = buffer, encoding, helper
         self._blocks = PrefixSumList([Block.pending(len(buffer))])
         self._detailed: deque[Block] = deque()
         self._last_edit: tuple[int, int] | None = None  # the range that `settle_edit` encodes
-        self.settle(0, min(len(buffer), AT_ONCE))
+        if not isinstance(encoding, EncodingFacts):
+            self.settle(0, min(len(buffer), AT_ONCE))
 
     @property
     def total(self) -> Tally | None:
@@ -113,9 +126,10 @@ class LiveIndex:
         """Encode what is pending in a short range now, as far as cuts lie near enough."""
         if not self._blocks.totals[PENDING]:
             return
-        for number in reversed(self._numbers(start, end)):
-            if self._blocks[number].weights[PENDING]:
-                self._carve(number, start, end)
+        with suppress(LateError):  # a job measures what is left
+            for number in reversed(self._numbers(start, end)):
+                if self._blocks[number].weights[PENDING]:
+                    self._carve(number, start, end)
 
     def next_job(self) -> IndexJob | None:
         if not self._blocks.totals[PENDING]:
@@ -140,16 +154,17 @@ class LiveIndex:
         """The tokens that touch a short range, without BOS and EOS."""
         self.settle(start, end)
         numbers = self._numbers(start, end)
-        if not all(self._blocks[number].known for number in numbers):
+        if not self._all_known(numbers.start, numbers.stop):
+            return None
+        try:
+            details = self._details(numbers) if start < end else []
+        except LateError:
             return None
         ids: list[int] = []
         starts: list[int] = []
         ends: list[int] = []
-        for number in numbers if start < end else ():
-            offset, tokens = (
-                self.buffer.byte_offset(self._start(number)),
-                self._detail(number).tokens,
-            )
+        for number, (tokens, _) in enumerate(details, numbers.start):
+            offset = self.buffer.byte_offset(self._start(number))
             within = overlapping(tokens, *self._bytes_within(number, start, end))
             ids += tokens.ids[within]
             starts += map(offset.__add__, tokens.starts[within])
@@ -164,9 +179,11 @@ class LiveIndex:
         if not self._all_known(numbers.start, numbers.stop):
             return None
         total = self._sum(numbers.start + 1, max(numbers.stop - 1, numbers.start + 1))
-        for number in {numbers[0], numbers[-1]}:
-            total = total.plus(self._tally_within(number, start, end))
-        return total
+        try:
+            edges = [self._tally_within(n, start, end) for n in {numbers[0], numbers[-1]}]
+        except LateError:
+            return None
+        return reduce(Tally.plus, edges, total)
 
     def between_cuts(self, position: int) -> tuple[int, int]:
         """A range between safe cuts that holds a position and the characters beside it."""
@@ -181,7 +198,7 @@ class LiveIndex:
         if count >= self._blocks.totals[TOKENS] or not self._all_known(0, number + 1):
             return None
         start, within = self._start(number), count - self._blocks.before(number, TOKENS)
-        byte = self._detail(number).tokens.starts[within]
+        byte = self._details([number])[0].tokens.starts[within]
         return self.buffer.position_of_byte(self.buffer.byte_offset(start) + byte)
 
     def ids_later(self, start: int, end: int) -> Callable[[], list[int]]:
@@ -223,36 +240,36 @@ class LiveIndex:
             behind = list(self.encoding.cuts.find(window[: max(start - low + 1, 0)]))
             edges[1:1] = [low + cut for cut in behind[-1:]]
         ranges = list(zip(edges, [*edges[1:], closing], strict=True))
-        texts = {a: self.buffer.slice(a, b) for a, b in ranges if b - a <= AT_ONCE}
-        self.encoding.expect("".join(texts.values()))
-        blocks = [
-            Block.measure(self.encoding, texts[a], self._before(a))
-            if a in texts
-            else Block.pending(b - a)
-            for a, b in ranges
-        ]
+        short = [(self.buffer.slice(a, b), self._before(a)) for a, b in ranges if b - a <= AT_ONCE]
+        measured = iter(self._at_once(measure_each, short) if short else ())
+        blocks = [next(measured) if b - a <= AT_ONCE else Block.pending(b - a) for a, b in ranges]
         if len(blocks) > 1 or not blocks[0].weights[PENDING]:  # else its job stays good
             self._blocks.splice(number, number + 1, blocks)
 
-    def _detail(self, number: int) -> Detail:
-        block = self._blocks[number]
-        if block.detail is None:
-            start = self._start(number)
-            text = self.buffer.slice(start, start + block.length)
-            self.encoding.expect(text)
-            block.detail = Detail.of(self.encoding, text, self._before(start))
-            self._detailed.append(block)
-            if len(self._detailed) > _DETAILS_KEPT:
-                self._detailed.popleft().detail = None
-        return block.detail
+    def _at_once(self, function: Callable[..., T], *arguments: object) -> T:
+        if self.helper and isinstance(self.encoding, EncodingFacts):
+            return cast(T, self.helper.run_soon(self.encoding.special, function, *arguments))
+        return function(self.encoding, *arguments)
+
+    def _details(self, numbers: Sequence[int]) -> list[Detail]:
+        """The tokens of some blocks. Those that are not remembered are worked out together."""
+        blocks = [self._blocks[number] for number in numbers]
+        missing = {b: self._start(n) for n, b in zip(numbers, blocks, strict=True) if not b.detail}
+        parts = [(self.buffer.slice(a, a + b.length), self._before(a)) for b, a in missing.items()]
+        found = self._at_once(detail_each, parts) if parts else []
+        for block, detail in zip(missing, found, strict=True):
+            block.detail = detail
+        details = [block.detail for block in blocks if block.detail]
+        self._detailed += missing
+        while len(self._detailed) > _DETAILS_KEPT:
+            self._detailed.popleft().detail = None
+        return details
 
     def _tally_within(self, number: int, start: int, end: int) -> Tally:
         if start <= self._start(number) and self._start(number + 1) <= end:
             return self._sum(number, number + 1)
-        (tokens, split), (first, last) = (
-            self._detail(number),
-            self._bytes_within(number, start, end),
-        )
+        tokens, split = self._details([number])[0]
+        first, last = self._bytes_within(number, start, end)
         ids = tokens.ids[overlapping(tokens, first, last)]
         splits = (len(split) if last is None else bisect_left(split, last)) - bisect_left(
             split, first

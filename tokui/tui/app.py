@@ -147,6 +147,7 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
 
     def on_unmount(self) -> None:
         self._watcher.stop()
+        self.workspace.encodings.helper.stop()
 
     def on_unmarked_paste(self, message: UnmarkedPaste) -> None:
         self.main_screen.editor.keeps_indentation = not message.starts
@@ -155,7 +156,6 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
         """Handle keys here, and not in the widgets' queues, so that their order is kept."""
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             self.app_focus = True
-            self.workspace.workers.note_key()
             if isinstance(self.screen, Dialog):
                 await self.screen.ready.wait()
             if await self._attempt(partial(self._take, event)) is not False:

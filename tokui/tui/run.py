@@ -1,8 +1,6 @@
 """Running the app as a process: its terminal, its signals and its end."""
 
 import asyncio
-import gc
-import os
 import signal
 import sys
 from dataclasses import replace
@@ -13,6 +11,7 @@ from textual.driver import Driver
 from tokui.encodings.base import Encoding
 from tokui.encodings.loader import AUTO, load_encoding
 from tokui.errors import TokuiError
+from tokui.process import end, tune_for_keys
 from tokui.settings import Settings
 from tokui.tui.app import Launch, TokuiApp
 
@@ -20,22 +19,19 @@ _UNIX = sys.platform != "win32"
 
 
 def run(launch: Launch) -> NoReturn:
-    sys.setswitchinterval(0.001)  # how long a key may wait for a worker thread
     app = TokuiApp(launch, _driver(), _stored_encoding(launch.settings))
-    gc.freeze()
-    gc.set_threshold(20_000, 20, 100)  # a keystroke makes thousands of short-lived tuples
-    gc.enable()
+    tune_for_keys()
     try:
         asyncio.run(_serve(app))
     finally:
         app.workspace.autosaver.close()
-    _end(app.return_code or 0)
+    end(app.return_code or 0)
 
 
 async def _serve(app: TokuiApp) -> None:
     def hung_up() -> None:
         app.workspace.autosaver.close()
-        _end(128 + signal.SIGHUP)  # there is no terminal left to restore
+        end(128 + signal.SIGHUP)  # there is no terminal left to restore
 
     if _UNIX:
         loop = asyncio.get_running_loop()
@@ -59,8 +55,3 @@ def _driver() -> type[Driver] | None:
     from tokui.tui.terminal.driver import ExactDriver
 
     return ExactDriver
-
-
-def _end(code: int) -> NoReturn:
-    """Leave at once: an orderly exit would free each vocabulary entry, and wait for threads."""
-    os._exit(code)

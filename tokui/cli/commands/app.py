@@ -1,6 +1,5 @@
 """`tokui app`."""
 
-import gc
 import os
 import sys
 from dataclasses import replace
@@ -74,7 +73,6 @@ def command(
     reads a pipe, or opens your last scratch text. Several -e options pin those encodings for this
     run, and the first one is active.
     """
-    gc.disable()  # importing makes no garbage; the app turns it on again
     plan = replace(plan, budget=budget)
     encoding = names[0] if names else None
     settings = load_settings(encoding=encoding, offline=offline or None, theme=theme, drafts=drafts)

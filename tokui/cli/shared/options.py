@@ -9,7 +9,6 @@ import click
 
 from tokui.cli.shared.output import note
 from tokui.cli.shared.progress import progress
-from tokui.cli.shared.quick_exit import keep_until_exit
 from tokui.encodings.base import Encoding
 from tokui.encodings.loader import load_encoding
 from tokui.errors import UnavailableError
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 Callback = Callable[..., Any]
+_last_loaded: list[Encoding] = []  # kept until the exit, since freeing it takes 0.1 s
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 offline_option = click.option("--offline", is_flag=True, help="Do not use the network.")
@@ -64,7 +64,7 @@ class EncodingChoice:
     def _load(self, name: str) -> Encoding:
         with progress() as report:
             encoding = load_encoding(name, self.settings, report)
-        keep_until_exit(encoding)
+        _last_loaded[:] = [encoding]
         if encoding.trust.assumption:
             note(encoding.trust.assumption)
         return encoding.configured(special=self.special, bos_eos=self.bos_eos)

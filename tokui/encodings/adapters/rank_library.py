@@ -1,28 +1,33 @@
 """tiktoken's object for a rank file, built only as far as the texts so far need it.
 
 tiktoken looks up only byte strings that occur in its text. So an object that has just those
-entries, with their true ranks, gives the same ids. It is built in a few milliseconds, where the
-whole vocabulary takes almost half a second.
+entries, with their true ranks, gives the same ids. It is built in about a millisecond, where the
+whole vocabulary stops every thread for a fifth of a second.
 """
 
 import os
+import re
 from array import array
 from binascii import a2b_base64
-from functools import cached_property
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property, lru_cache
 from pathlib import Path
 from threading import Lock
 
 import tiktoken
 
 from tokui.encodings.adapters.rank_index import RankIndex
-from tokui.encodings.patterns import grouped
+from tokui.encodings.cuts import BEFORE_SPACE
+from tokui.encodings.patterns import grouped, narrowed
 from tokui.encodings.store.rank_specs import CHECKSUMS, RankSpec
 from tokui.errors import InputError
 
 # tiktoken panics when a pattern matches empty text, unless the empty text has a rank.
 EMPTY_MATCH = 2**32 - 2
-_SHORT = 1 << 15  # bytes of text, up to which the index is faster than the whole vocabulary
-_COST_OF_A_BUILD = _SHORT // 8
+SHORT = 1 << 15  # characters of text, up to which the index is faster than the whole vocabulary
+_COST_OF_A_BUILD = SHORT // 32
+_WORDS_KEPT = 512
 
 
 class RankLibrary:
@@ -43,71 +48,76 @@ class RankLibrary:
         self._spec, self._data, self._source = spec, data, source
         self._extra = {b"": EMPTY_MATCH} if may_match_nothing else {}
         self._whole: tiktoken.Encoding | None = None
-        self._whole_lock, self._partial_lock = Lock(), Lock()
-        self._index: RankIndex | None = None
-        if index_folder:
-            self._index = self._open_index(index_folder)
-        self.size = self._index.size if self._index else len(self.ranks)
-        self._partial: tiktoken.Encoding | None = None
-        self._partial_ranks = dict(self._index.single_bytes) if self._index else {}
-        self._covered = ""  # the last text that the partial object was made ready for
-        self._allowance = _SHORT  # what may still be spent on texts that nobody announced
-        if not self._index:
+        self._whole_lock = Lock()
+        named = reversed(list(spec.special_tokens.items()))  # of two names for an id, the first
+        self._special_pieces = {id: text.encode() for text, id in named}
+        self.index = self._open_index(index_folder) if index_folder else None
+        self._partial: tuple[str, tiktoken.Encoding] | None = None  # with the text that it is for
+        self._allowance = SHORT  # what may still be spent on texts that nobody announced
+        if self.index:
+            self.size = self.index.size
+            self._ranks_in = lru_cache(_WORDS_KEPT)(self.index.ranks_in)
+        else:
+            self.size = len(self.ranks)
             self.whole()
 
     @cached_property
     def ranks(self) -> dict[bytes, int]:
-        from_index = index.all_ranks() if (index := self._index) else None  # four times as fast
-        return from_index or parse_ranks(self._data, self._source)
+        return self.index.all_ranks() if self.index else parse_ranks(self._data, self._source)
 
     def whole(self) -> tiktoken.Encoding:
         with self._whole_lock:
             if self._whole is None:
-                self._whole = self._build(self.ranks)
-                self._index = None
+                pattern = grouped(self._spec.pattern)
+                self._whole = self._build(pattern, self.ranks, self._spec.special_tokens)
             return self._whole
 
-    def expect(self, text: str) -> None:
-        """Get ready for the parts of a short text, unless the whole vocabulary is loaded."""
-        if len(text) <= _SHORT:
-            self._cover(text)
+    def expect(self, text: str) -> tiktoken.Encoding:
+        """Get ready for a text and its parts. A short one does not need the whole vocabulary."""
+        if self._whole or not self.index or len(text) > SHORT:
+            return self.whole()
+        if (partial := self._partial) and text in partial[0]:
+            return partial[1]
+        ranks = dict(self.index.single_bytes)
+        for word in set(re.split(BEFORE_SPACE, text)):  # no token crosses a safe cut
+            ranks |= self._ranks_in(word.encode())
+        special = {  # tiktoken is slow with none
+            token: id
+            for number, (token, id) in enumerate(self._spec.special_tokens.items())
+            if not number or token in text
+        }
+        library = self._build(narrowed(self._spec.pattern, text), ranks, special)
+        self._partial = text, library
+        return library
 
     def for_text(self, text: str) -> tiktoken.Encoding:
+        """Like `expect`, but after many texts it builds the whole vocabulary, which then pays."""
         if self._whole:
             return self._whole
-        if text not in self._covered:
-            self._allowance -= len(text) + _COST_OF_A_BUILD
-        may_be_partial = self._allowance >= 0 or text in self._covered
-        return (self._cover(text) if may_be_partial else None) or self.whole()
+        if (partial := self._partial) and text in partial[0]:
+            return partial[1]
+        self._allowance -= len(text) + _COST_OF_A_BUILD
+        return self.expect(text) if self._allowance >= 0 else self.whole()
 
-    def piece(self, id: int) -> bytes:
-        """Return the bytes of an id, or raise `KeyError`."""
-        if partial := self._partial:
-            try:
-                return partial.decode_single_token_bytes(id)
-            except KeyError:
-                pass
-        return self.whole().decode_single_token_bytes(id)
+    def piece(self, id: int) -> bytes | None:
+        if id in self._special_pieces:
+            return self._special_pieces[id]
+        if self.index:
+            return self.index.piece(id)
+        try:
+            return self.whole().decode_single_token_bytes(id) or None
+        except (KeyError, OverflowError):
+            return None
 
-    def _cover(self, text: str) -> tiktoken.Encoding | None:
-        with self._partial_lock:
-            if (index := self._index) is None:
-                return None
-            if text not in self._covered or not self._partial:
-                known = len(self._partial_ranks)
-                self._partial_ranks |= index.ranks_in(text.encode())
-                if len(self._partial_ranks) > known or not self._partial:
-                    self._partial = self._build(dict(self._partial_ranks))
-                self._covered = text
-            return self._partial
-
-    def _build(self, ranks: dict[bytes, int]) -> tiktoken.Encoding:
+    def _build(
+        self, pattern: str, ranks: dict[bytes, int], special: Mapping[str, int]
+    ) -> tiktoken.Encoding:
         try:
             return tiktoken.Encoding(
                 self._spec.file,
-                pat_str=grouped(self._spec.pattern),
+                pat_str=pattern,
                 mergeable_ranks=ranks | self._extra if self._extra else ranks,
-                special_tokens=dict(self._spec.special_tokens),
+                special_tokens=dict(special),
             )
         except (ValueError, OverflowError) as error:
             cause = f"{self._spec.file}: tiktoken refuses its pattern or ranks: {error}"
@@ -116,14 +126,14 @@ class RankLibrary:
     def _open_index(self, folder: Path) -> RankIndex | None:
         """Read the index, or build it. Where it cannot be kept, building it would not pay."""
         checksum = CHECKSUMS[self._spec.file]
-        path = folder / f"{checksum}.index"
+        path = folder / f"{checksum}.2.index"
         if index := RankIndex.read(path, checksum):
             return index
-        try:
+        with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
-        except OSError:
+        if not os.access(folder, os.W_OK):
             return None
-        return RankIndex.build(self.ranks, path, checksum) if os.access(folder, os.W_OK) else None
+        return RankIndex.build(parse_ranks(self._data, self._source), path, checksum)
 
 
 def packed_ids(library: tiktoken.Encoding, text: str, allowed_special: set[str]) -> bytes:
@@ -131,6 +141,7 @@ def packed_ids(library: tiktoken.Encoding, text: str, allowed_special: set[str])
     # tiktoken's own `encode_to_numpy` makes this call, which creates no Python object per id.
     if encode := getattr(getattr(library, "_core_bpe", None), "encode_to_tiktoken_buffer", None):
         return bytes(encode(text, allowed_special))
+    # Not encode_ordinary: where this raises, that one panics and prints to the terminal.
     ids = library.encode(text, allowed_special=allowed_special, disallowed_special=())
     return array("I", ids).tobytes()
 

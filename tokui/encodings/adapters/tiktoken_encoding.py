@@ -4,15 +4,17 @@ import re
 import sys
 import unicodedata
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import chain, starmap
 from pathlib import Path
+from threading import current_thread, main_thread
+from typing import Any, Self
 
 from tokui.encodings import patterns
 from tokui.encodings.adapters.library_encoding import LONG_PART, LibraryEncoding
-from tokui.encodings.adapters.rank_library import EMPTY_MATCH, RankLibrary, packed_ids
+from tokui.encodings.adapters.rank_library import EMPTY_MATCH, SHORT, RankLibrary, packed_ids
 from tokui.encodings.alignment import Spans, align, end_to_end
 from tokui.encodings.base import LONGEST_PART, Info
 from tokui.encodings.byte_alphabet import spell
@@ -35,6 +37,7 @@ class RankEncoding(LibraryEncoding):
 
     has_pre_tokenizer = True
     longest_slice = 16 << 20  # tiktoken takes about 44 times the size of one long word
+    _elsewhere: Callable[..., Any] | None = None  # encodes in place of the whole vocabulary
 
     def __init__(
         self, name: str, spec: RankSpec, data: bytes, source: str, index_folder: Path | None = None
@@ -54,35 +57,33 @@ class RankEncoding(LibraryEncoding):
         self.special_tokens = spec.special_tokens
         self._kinds = dict.fromkeys(spec.special_tokens.values(), TokenKind.SPECIAL)
         self._frame = spec.frame
-        self._bytes_of = lru_cache(maxsize=1 << 14)(self._library.piece)
+        self._bytes_of = lru_cache(maxsize=1 << 14)(self.known_piece)
 
     @property
     def ranks(self) -> dict[bytes, int]:
         return self._library.ranks
 
     def expect(self, text: str) -> None:
-        self._library.expect(self.normalise(well_formed(text)))
+        if len(text) <= SHORT:
+            self._library.expect(self.normalise(well_formed(text)))
 
-    def finish_loading(self) -> None:
-        self._library.whole()
+    def helped_by(self, run: Callable[..., Any] | None) -> Self:
+        other = self.changed()
+        other._elsewhere = run
+        return other
 
     def prepare_for_threads(self) -> None:
         # Each regex in tiktoken has a place for its first thread, and writes to it on every match.
         # That slows the other threads by half. So a thread that will only wait takes that place.
-        self._library.whole().encode("It's  1.\n a 1  ", disallowed_special=())
+        if not self._elsewhere:
+            self._library.whole().encode("It's  1.\n a 1  ", disallowed_special=())
 
     def normalise(self, text: str) -> str:
         return unicodedata.normalize("NFC", text) if self.spec.nfc else text
 
     def encode_slice(self, text: str, before: str) -> list[int]:
-        # Not encode_ordinary: where this raises, that one panics and prints to the terminal.
         allowed = self._special_strings if self.special else set()
-        text = self.normalise(text)
-        library = self._library.for_text(text)
-        try:
-            ids = library.encode(text, allowed_special=allowed, disallowed_special=())
-        except ValueError as error:
-            raise self._too_long_a_run() from error
+        ids = array("I", self._packed_ids(self.normalise(text), allowed)).tolist()
         if not self._is_known and EMPTY_MATCH in ids:
             raise InputError(
                 f"the pattern of {self.name}, {self.spec.pattern}, can match empty text",
@@ -149,10 +150,7 @@ class RankEncoding(LibraryEncoding):
         return Tally(len(ids), split, special_strings=len(self.find_special_strings(text)))
 
     def piece(self, id: int) -> bytes | None:
-        try:
-            return self._bytes_of(id) or None
-        except (KeyError, OverflowError):
-            return None
+        return self._library.piece(id)
 
     def ids(self) -> Iterable[int]:
         return self._ids
@@ -204,16 +202,19 @@ class RankEncoding(LibraryEncoding):
         return len(self._packed_ids(self.normalise(well_formed(text)), allowed)) // _ID_BYTES
 
     def _packed_ids(self, text: str, allowed_special: set[str]) -> bytes:
+        if not self._elsewhere:
+            library = self._library.for_text(text)
+        elif current_thread() is main_thread() and len(text) <= SHORT:  # it must not wait
+            library = self._library.expect(text)
+        else:
+            return bytes(self._elsewhere(RankEncoding._packed_ids, text, allowed_special))
         try:
-            return packed_ids(self._library.for_text(text), text, allowed_special)
+            return packed_ids(library, text, allowed_special)
         except ValueError as error:
-            raise self._too_long_a_run() from error
-
-    def _too_long_a_run(self) -> InputError:
-        return InputError(
-            f"tiktoken cannot encode this text with {self.name}: "
-            "it has too long a run of one kind of character, such as spaces"
-        )
+            raise InputError(
+                f"tiktoken cannot encode this text with {self.name}: "
+                "it has too long a run of one kind of character, such as spaces"
+            ) from error
 
     def _pieces(self, ids: list[int]) -> list[bytes]:
         return list(map(self._bytes_of, ids))

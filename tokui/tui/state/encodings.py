@@ -1,24 +1,35 @@
-"""The encodings in use: loading them, and keeping each one's index up to date."""
+"""The encodings in use: loading them, and keeping each one's index up to date.
+
+The app loads only an encoding that becomes active. The helper process has the others, counts long
+texts, and looks up prices.
+"""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from threading import Lock
+from itertools import count
+from typing import cast
 
 from tokui.encodings.base import Encoding
 from tokui.encodings.loader import AUTO, load_encoding
-from tokui.encodings.names import is_local
+from tokui.encodings.names import Family, is_local, resolve
 from tokui.errors import TokuiError
 from tokui.live.blocks import Block
+from tokui.live.helper import MOST_DEATHS, Helper, HelperEncoding, HelperEndedError
+from tokui.live.helper_process import EncodingFacts, EncodingSource, keep_only, on_encoding
 from tokui.live.index import IndexJob, LiveIndex
 from tokui.models.lookup import price_of
+from tokui.models.model import Model
 from tokui.models.prices import Price
 from tokui.settings import Settings
 from tokui.text.editing.buffer import Buffer, Change
 from tokui.tui.state.workers import Job, Workers
 
-_TYPED_AHEAD = 0.25  # seconds after the first frame, in which keys that were typed ahead arrive
+# These are the same at every load, and take little memory in the app, so both processes may have
+# one. Any other encoding is in one process only: its file may change between two loads.
+_IN_BOTH = (Family.RANKS, Family.CLAUDE, Family.BUILT_IN)
+_numbers = count()
 
 
 @dataclass(slots=True, eq=False)
@@ -26,12 +37,21 @@ class EncodingSlot:
     """An active or pinned encoding, which may still be loading."""
 
     name: str  # as the user gave it
-    index: LiveIndex | None = None
+    counts: LiveIndex | None = None  # it follows edits even while the app loads the vocabulary
+    source: EncodingSource | None = None  # of the helper's copy
     price: Price | None = None
-    price_wanted: bool = False
     loading: Job | None = None
+    loads_in_helper: bool = False
     error: str | None = None
     absent: bool = False  # it failed because its file is not on this machine
+
+    @property
+    def index(self) -> LiveIndex | None:
+        return None if self.loading else self.counts
+
+    @property
+    def is_in_app(self) -> bool:
+        return bool(self.counts and not isinstance(self.counts.encoding, EncodingFacts))
 
     @property
     def download(self) -> tuple[str, float | None] | None:
@@ -59,8 +79,9 @@ class EncodingManager:
         self._changed, self._announce = changed, announce
         self._slots: dict[str, EncodingSlot] = {}
         self._unpinned: str | None = None
-        self._one_at_a_time = Lock()
-        self._unfinished: list[Encoding] = []
+        self.helper = Helper(
+            partial(workers.post, self._news), partial(workers.post, self._helper_ended)
+        )
         self.first_count_shown = False
         self._working: set[EncodingSlot] = set()
         self.active = self._slot(settings.encoding)
@@ -83,9 +104,6 @@ class EncodingManager:
         """Begin the loading that would have delayed the first count."""
         if not self.first_count_shown:
             self.first_count_shown = True
-            self._workers.expect_keys(_TYPED_AHEAD)
-            self._work()
-            self._finish_loading()
             self.load_pinned()
 
     def load_pinned(self) -> None:
@@ -93,17 +111,6 @@ class EncodingManager:
             fetching = self.active.name == "auto" and slot.name in AUTO  # `auto` is at it already
             if not (slot.index or slot.error or (fetching and not self._is_local(slot.name))):
                 self._load(slot)
-
-    def want_price(self, slot: EncodingSlot) -> None:
-        """Look up the price of an encoding's model. The first time can take half a second."""
-
-        def priced(price: Price | None) -> None:
-            slot.price = price
-            self._changed()
-
-        if slot.index and (model := slot.index.encoding.model) and not slot.price_wanted:
-            slot.price_wanted = True
-            self._workers.start(lambda job: price_of(model, self._settings), priced)
 
     def look_again(self) -> None:
         """Load the encodings that were missing, if their files are on this machine now."""
@@ -121,12 +128,12 @@ class EncodingManager:
         def go_back() -> None:
             if self.active is slot and previous.index:
                 self.active = self._slots.setdefault(previous.name, previous)
-                self._index(previous, previous.index.encoding)
+                self._index(self.active, previous.index.encoding)
                 self._unpinned = unpinned
             failed(slot.error or "")
 
         self._prune()
-        if not slot.index:
+        if not slot.is_in_app:
             self._load(slot, go_back)
         self._news()
 
@@ -158,8 +165,8 @@ class EncodingManager:
         """Count everything again, for another text or for other switches."""
         self._buffer = buffer
         for slot in self._slots.values():
-            if slot.index:
-                self._index(slot, slot.index.encoding)
+            if slot.counts:
+                self._index(slot, slot.counts.encoding)
         self._news()
 
     def apply(self, change: Change) -> tuple[int, int]:
@@ -167,14 +174,15 @@ class EncodingManager:
 
         The other encodings wait for `catch_up`, so that the typed character is shown sooner.
         """
-        for slot in self._slots.values():
-            if slot.index and slot is not self.active:
-                slot.index.mark_edit(change)
         index = self.active.index
+        for slot in self._slots.values():
+            if slot.counts and slot.counts is not index:
+                slot.counts.mark_edit(change)
         return index.apply(change) if index else (change.start, change.new_end)
 
     def catch_up(self) -> None:
         """Count the last edit under every encoding, and start a job for any longer work."""
+        self.helper.next_frame()
         for slot in self._slots.values():
             if slot.index:
                 slot.index.settle_edit()
@@ -186,14 +194,35 @@ class EncodingManager:
     def _prune(self) -> None:
         keep = {self.active.name, *(slot.name for slot in self.slots)}
         self._slots = {name: slot for name, slot in self._slots.items() if name in keep}
+        if self.helper.is_running:
+            used = {slot.source.number for slot in self._slots.values() if slot.source}
+            self.helper.submit(keep_only, used)
 
     def _index(self, slot: EncodingSlot, encoding: Encoding) -> None:
         switched = encoding.configured(special=self.special, bos_eos=self.bos_eos)
-        slot.index = LiveIndex(self._buffer, switched)
+        helper = HelperEncoding(self.helper, slot.source) if slot.source else None
+        slot.counts = LiveIndex(self._buffer, switched, helper)
 
     def _load(self, slot: EncodingSlot, failed: Callable[[], None] | None = None) -> None:
+        """Load the active encoding in the app, or another one in the helper."""
+
+        def load(job: Job) -> Encoding:
+            if is_active:
+                encoding = load_encoding(slot.name, self._settings, job.report)
+            else:
+                arguments = source, False, EncodingFacts
+                encoding = self.helper.submit(on_encoding, *arguments, progress=job.report).result()
+            list(encoding.cuts.find("a"))  # compiles the pattern, which is too slow for a key
+            return encoding
+
+        def loaded(encoding: Encoding) -> None:
+            if slot.loading is job:
+                self._loaded(slot, encoding)
+
         def fail(error: TokuiError) -> None:
-            slot.loading, slot.error = None, str(error)
+            if slot.loading is not job:
+                return
+            slot.loading, slot.counts, slot.error = None, None, str(error)
             slot.absent = not self._is_local(slot.name)
             if failed:
                 failed()
@@ -202,16 +231,13 @@ class EncodingManager:
             self.load_pinned()
             self._news()
 
-        def work(job: Job) -> Encoding:
-            # Loading holds the GIL in long stretches: several at once would make typing lag.
-            with self._one_at_a_time if self._is_local(slot.name) else nullcontext():
-                if slot is not self.active:
-                    self._workers.wait_for_pause()
-                return load_encoding(slot.name, self._settings, job.report)
-
-        if not slot.loading:
-            slot.error, slot.absent = None, False
-            slot.loading = self._workers.start(work, partial(self._loaded, slot), fail)
+        is_active = slot is self.active
+        if slot.loading and not (is_active and slot.loads_in_helper):
+            return
+        if not is_active:
+            slot.source = source = EncodingSource(next(_numbers), slot.name, self._settings)
+        slot.error, slot.absent, slot.loads_in_helper = None, False, not is_active
+        slot.loading = job = self._workers.start(load, loaded, fail)
 
     def _is_local(self, name: str) -> bool:
         with suppress(TokuiError, OSError):
@@ -223,50 +249,88 @@ class EncodingManager:
         if slot.name == "auto":
             self._slots.pop("auto", None)
             was_active, slot = slot is self.active, self._slot(encoding.name)
-            self.active, slot.error = slot if was_active else self.active, None
+            self.active = slot if was_active else self.active
+            slot.loading = slot.error = None
             if was_active and encoding.fallback:
                 self._announce(encoding.fallback)
         if slot is self.active and encoding.trust.assumption:
             self._announce(f"{encoding.trust.assumption}.")
         if self._slots.get(slot.name) is slot:
-            self._index(slot, encoding)
-            self._unfinished.append(encoding)
-            self._finish_loading()
+            self._take(slot, encoding)
+            if encoding.model and not slot.price:
+                self._look_up_price(slot, encoding.model)
         self._news()
 
-    def _finish_loading(self) -> None:
-        """Load the rest of each vocabulary that has only what the text so far has needed."""
+    def _take(self, slot: EncodingSlot, encoding: Encoding) -> None:
+        """Count with an encoding that has been loaded."""
+        if isinstance(encoding, EncodingFacts):
+            self._index(slot, encoding)
+        elif self.helper.deaths >= MOST_DEATHS or not self._is_in_both(slot.name):
+            slot.source = None
+            self._index(slot, encoding)
+            self._prune()
+        else:
+            slot.source = slot.source or EncodingSource(next(_numbers), slot.name, self._settings)
+            encoding = encoding.helped_by(
+                partial(HelperEncoding(self.helper, slot.source).run, False)
+            )
+            if slot.counts:  # the helper's counts still hold
+                slot.counts.encoding = encoding.configured(
+                    special=self.special, bos_eos=self.bos_eos
+                )
+            else:
+                self._index(slot, encoding)
 
-        def finish(encoding: Encoding, job: Job) -> None:
-            with self._one_at_a_time:
-                self._workers.wait_for_pause()
-                encoding.finish_loading()
+    def _is_in_both(self, name: str) -> bool:
+        with suppress(TokuiError):
+            return resolve(name, self._settings).family in _IN_BOTH
+        return False
 
-        while self.first_count_shown and self._unfinished:
-            self._workers.start(partial(finish, self._unfinished.pop()))
+    def _look_up_price(self, slot: EncodingSlot, model: Model) -> None:
+        def look_up(job: Job) -> Price | None:
+            try:
+                return cast(Price, self.helper.submit(price_of, model, self._settings).result())
+            except HelperEndedError:
+                return price_of(model, self._settings)
+
+        def priced(price: Price | None) -> None:
+            slot.price = price
+            self._changed()
+
+        self._workers.start(look_up, priced)
+
+    def _helper_ended(self) -> None:
+        """Load and count again what only the helper had. If it keeps ending, do without it."""
+        for slot in self._slots.values():
+            if slot.counts and slot.is_in_app:
+                if slot.source and self.helper.deaths >= MOST_DEATHS:
+                    self._take(slot, slot.counts.encoding.helped_by(None))
+            elif slot.loads_in_helper and not slot.error:
+                slot.counts = slot.loading = None
+                self._load(slot)
+        self._news()
 
     def _news(self) -> None:
-        self.want_price(self.active)
         self.catch_up()
         self._changed()
 
     def _work(self) -> None:
         """Keep one job going for the active encoding, or when that is done for one other."""
-        if not self.first_count_shown:  # a job may load a vocabulary, and delay the first frame
-            return
         for slot in (self.active, *self._slots.values()):
             if slot in self._working or (self._working and slot is not self.active):
                 return
             if slot.index and (job := slot.index.next_job()):
                 self._working.add(slot)
-                self._start_indexing(slot, job)
+                done = partial(self._worked, slot, job)
+                self._workers.start(partial(_run, job), done, done)
 
-    def _start_indexing(self, slot: EncodingSlot, job: IndexJob) -> None:
-        self._workers.start(
-            lambda _: job.run(self._workers.give_way), partial(self._worked, slot, job)
-        )
-
-    def _worked(self, slot: EncodingSlot, job: IndexJob, blocks: list[Block]) -> None:
+    def _worked(self, slot: EncodingSlot, job: IndexJob, result: list[Block] | TokuiError) -> None:
         self._working.discard(slot)
-        job.index.finish(job, blocks)
+        if isinstance(result, TokuiError):
+            result = [Block.failed(job.block.length, str(result))]
+        job.index.finish(job, result)
         self._news()
+
+
+def _run(work: IndexJob, job: Job) -> list[Block]:
+    return work.run()

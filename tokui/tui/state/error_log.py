@@ -6,6 +6,7 @@ import traceback
 from pathlib import Path
 
 from tokui.errors import reason
+from tokui.live.helper_process import HelperError
 
 _LARGEST = 1 << 20  # bytes; past this, the file starts again
 
@@ -45,4 +46,6 @@ def _describe(error: BaseException) -> str:
     for link in reversed(chain):
         lines += ["Traceback (most recent call last):\n", *traceback.format_tb(link.__traceback__)]
         lines.append(f"{type(link).__module__}.{type(link).__qualname__}\n\n")
+        if isinstance(link, HelperError):
+            lines.append(f"In the helper process:\n{link}\n\n")
     return "".join(lines)

@@ -11,10 +11,7 @@ from tokui.tui.state.error_log import ErrorLog
 
 T = TypeVar("T")
 Step = Callable[[], object]
-_REPORT_EVERY = 0.05  # seconds, as are the next three
-_KEY_TIME = 0.02
-_PAUSE = 1.0  # longer than the pauses between words
-_LONGEST_WAIT = 10
+_REPORT_EVERY = 0.05  # seconds
 
 
 class Timer(Protocol):
@@ -63,27 +60,7 @@ class Workers:
         self.running = 0
         self._changed, self._error_log = changed, error_log
         self._vital = 0
-        self._last_key = self._busy_until = 0.0
         self._after_vital: Step | None = None
-
-    def note_key(self) -> None:
-        self._last_key = time.monotonic()
-        self.expect_keys(_PAUSE)
-
-    def expect_keys(self, seconds: float) -> None:
-        """Make `wait_for_pause` wait at least this long from now."""
-        self._busy_until = max(self._busy_until, time.monotonic() + seconds)
-
-    def give_way(self) -> None:
-        """From a thread: wait while a key is being drawn, since threads share one interpreter."""
-        if (left := self._last_key + _KEY_TIME - time.monotonic()) > 0:
-            time.sleep(left)
-
-    def wait_for_pause(self) -> None:
-        """From a thread: wait until typing pauses, before work that stops all other threads."""
-        deadline = time.monotonic() + _LONGEST_WAIT
-        while (left := min(self._busy_until, deadline) - time.monotonic()) > 0:
-            time.sleep(left)
 
     def after_vital(self, then: Step) -> None:
         """Call `then` once pending writes finish. A second call runs it at once."""

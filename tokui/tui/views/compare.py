@@ -34,10 +34,6 @@ class CompareView(ScrollingView):
     def move_cursor(self, way: str, select: bool) -> bool:
         return False
 
-    def catch_up(self) -> None:
-        for slot in self.workspace.encodings.slots:
-            self.workspace.encodings.want_price(slot)
-
     def paint(self, width: int, height: int) -> Sequence[Row]:
         document = self.workspace.document
         legend = SHORT_LEGEND if len(document.buffer) else ""
