@@ -129,6 +129,13 @@ def test_the_gate_is_per_file(tokui):
     assert_refused(tokui("count", "a", "-e", "heuristic", "--max-tokens", 9), 2, "estimate")
 
 
+@pytest.mark.parametrize("gate", [("count", "--max-total", 9), ("lint", "--check")])
+def test_a_gate_does_not_pass_on_a_folder_with_no_text(tokui, gate):
+    make({"d/logo.png": b"\x89PNG" + bytes(100)})
+    assert_refused(tokui(*gate, "d", "-e", "bytes"), 2, "nothing was checked")
+    assert tokui(gate[0], "d", "-e", "bytes").code == 0
+
+
 def test_a_model_adds_its_cost_beside_the_bare_number(tokui, home):
     (home / "config.toml").write_text("[prices.gpt-4o]\ninput = 2\noutput = 10\nwindow = 1000")
     command = ("count", "-m", "gpt-4o", "-t", " a" * 100, "--calls", 1000, "--reserve", 600)

@@ -31,6 +31,11 @@ class FileBatch(Generic[T]):
         """False for one file or text, whose error is raised and not collected."""
         return self.has_folder or len(self.sources) != 1
 
+    def require_results(self) -> None:
+        """Refuse a folder in which nothing was measured, so that a check does not pass on it."""
+        if self.has_folder and not (self.results or self.errors):
+            raise InputError("nothing was checked: no text file was found")
+
     def notes(self, most_skipped: int = 5) -> list[str]:
         """Lines for the user about what was left out. The errors are not among them."""
         lines = [f"{name}: skipped, a {what}" for name, what in self.skipped[:most_skipped]]

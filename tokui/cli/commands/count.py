@@ -103,6 +103,8 @@ def command(
         return local if source.name in kept else counter
 
     error_code = _count(batch, lambda source: counter_of(source).count_text)
+    if has_limit:
+        batch.require_results()
     files = [_FileCount(s.name, tokens, counter_of(s).trust) for s, tokens in batch.results]
     counter = counter._replace(trust=counter.trust & lowest(file.trust for file in files))
     if batch.has_folder:

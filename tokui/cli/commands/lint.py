@@ -102,6 +102,8 @@ def command(
 
     with progress() as report_progress:
         results = measure_files(files, lint, report_progress).results
+    if check:
+        files.require_results()
     dollars = total_cost(linted.dollars for _, linted in results) if price else None
     head = {"encoding": encoding.name, **encoding.trust.as_json()}
     limit, saved_money = None if every else _LISTED, money_saved(dollars, plan, encoding.trust)
