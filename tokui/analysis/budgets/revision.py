@@ -19,6 +19,8 @@ _SAMPLES, _SAMPLE_LENGTH, _SHORTEST = 48, 16, 8
 
 
 class EarlierFile(NamedTuple):
+    """A file's text at the revision, and its path there if that was another."""
+
     text: str
     renamed_from: Path | None
 
