@@ -1,4 +1,4 @@
-"""GGUF files written from real vocabularies, and llama.cpp's ids for them.
+"""GGUF files written from real vocabularies.
 
     write_gguf(path, **gpt2_fields(), template="...", context_length=8192, weights=5 << 30)
 
@@ -7,13 +7,10 @@ Each `*_fields` function returns the keyword arguments of one vocabulary.
 
 import json
 import os
-import shutil
-import subprocess
-from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-from tests.vocabularies import BERT, GPT2, HOME, OFFLINE, encoding
+from tests.vocabularies import BERT, GPT2, OFFLINE, T5, encoding
 from tokui.encodings.byte_alphabet import spell
 from tokui.encodings.store.hub import hub_path
 
@@ -95,11 +92,9 @@ def rank_fields(name="llama3.tiktoken", pre="llama-bpe"):
     }
 
 
-def llama_fields(file="tokenizer.model.v1"):
-    """The vocabulary of one of Mistral's SentencePiece models."""
-    from sentencepiece import sentencepiece_model_pb2
-
-    model = sentencepiece_model_pb2.ModelProto.FromString(mistral_file(file).read_bytes())
+def llama_fields(data=None):
+    """The vocabulary of a SentencePiece model, which is Mistral's by default."""
+    model = _proto(data or mistral_file().read_bytes())
     return {
         "model": "llama",
         "tokens": [piece.piece for piece in model.pieces],
@@ -136,20 +131,20 @@ def bert_fields():
     }
 
 
-def llama_cpp_ids(path, text, *, special=False, bos_eos=False):
-    """The ids that llama.cpp gives. None if it does not know the file's pre-tokenizer."""
-    flags = [*([] if special else ["--no-parse-special"]), *([] if bos_eos else ["--no-bos"])]
-    command = [_llama_tokenize(), "-m", path, "--ids", "--no-escape", "--stdin", *flags]
-    result = subprocess.run(command, input=text.encode(), capture_output=True, check=False)
-    if b"unknown pre-tokenizer type" in result.stderr:
-        return None
-    assert result.returncode == 0, result.stderr.decode(errors="replace")[-2000:]
-    return json.loads(result.stdout.splitlines()[-1])
+def t5_fields():
+    fields = llama_fields(hub_bytes(T5, "spiece.model"))
+    table = _proto(hub_bytes(T5, "spiece.model")).normalizer_spec.precompiled_charsmap
+    return fields | {
+        "model": "t5",
+        "precompiled_charsmap": table,
+        "add_space_prefix": True,
+        "remove_extra_whitespaces": True,
+        "bos_token_id": None,
+        "eos_token_id": 1,
+    }
 
 
-@cache
-def _llama_tokenize():
-    folders = [os.environ.get("LLAMA_CPP_BIN"), os.environ.get("PATH"), str(HOME / "llama" / "bin")]
-    program = shutil.which("llama-tokenize", path=os.pathsep.join(filter(None, folders)))
-    assert program, "llama.cpp is missing: run `make test`, or set LLAMA_CPP_BIN to its folder"
-    return program
+def _proto(data):
+    from sentencepiece import sentencepiece_model_pb2
+
+    return sentencepiece_model_pb2.ModelProto.FromString(data)

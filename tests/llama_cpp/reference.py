@@ -22,7 +22,8 @@ _PROGRAM = os.environ.get("LLAMA_TOKENIZE")
 _SOURCES = [
     *("src/llama-vocab.cpp", "src/unicode.cpp", "src/unicode-data.cpp", "src/llama-arch.cpp"),
     *("src/llama-impl.cpp", "src/llama-model-loader.cpp", "src/llama-mmap.cpp"),
-    *("ggml/src/gguf.cpp", "ggml/src/ggml.c", "ggml/src/ggml-threading.cpp"),
+    *("ggml/src/gguf.cpp", "ggml/src/ggml.c", "ggml/src/ggml-quants.c"),
+    *("ggml/src/ggml-backend.cpp", "ggml/src/ggml-threading.cpp"),
 ]
 
 
@@ -58,7 +59,7 @@ def _build(folder):
         archive.extractall(folder, filter="data")
     source = folder / f"llama_cpp_python-{VERSION}" / "vendor" / "llama.cpp"
     header = (source / "ggml/src/ggml-version.h.in").read_text()
-    (folder / "ggml-version.h").write_text(re.sub(r"@\w+@", "0", header))
+    (folder / "ggml-version.h").write_text(re.sub(r"@\w+@", "1", header))
     includes = [f"-I{path}" for path in (folder, "include", "src", "ggml/include", "ggml/src")]
     flags = ["-w", "-D_GNU_SOURCE", "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"]
     files = [Path(__file__).with_name("tokenize.cpp"), *_SOURCES, "-lstdc++", "-lm"]

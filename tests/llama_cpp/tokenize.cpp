@@ -5,6 +5,10 @@
 #include "llama-model-loader.h"
 #include "llama-vocab.h"
 
+// The loader names these, but calls them only for a model in several files.
+int32_t llama_split_path(char *, size_t, const char *, int32_t, int32_t) { std::abort(); }
+int32_t llama_split_prefix(char *, size_t, const char *, int32_t, int32_t) { std::abort(); }
+
 int main(int, char ** arguments) {
     std::vector<std::string> splits;
     llama_model_loader loader(nullptr, nullptr, nullptr, arguments[1], splits, nullptr,

@@ -35,6 +35,7 @@ class Info:
     size: int = 0  # with special and added tokens
     normaliser: str = "none"
     byte_fallback: bool = False  # an unknown character becomes one token for each of its bytes
+    pre: str | None = None  # the name that a GGUF file gives to its pre-tokenizer
     pad_token: str | None = None
     max_length: int | None = None  # the longest input in tokens, by the tokenizer's config
     context_length: int | None = None  # the model's window in tokens, by the model's own files
@@ -78,6 +79,7 @@ class Encoding(ABC):
     trust = EXACT
     revision: str | None = None  # the Hub commit or branch that its files came from
     template = ChatTemplate()  # as its files have it; `chat_template` completes it
+    may_drop_text = False  # whether some text can become an unknown token, or no token
     has_pre_tokenizer = False  # whether the text is split into words before the model sees it
     special = False  # read special-token strings as special tokens
     bos_eos = False  # add what the tokenizer adds around a text
@@ -292,7 +294,7 @@ class Encoding(ABC):
         return Tally(
             len(tokens),
             0 if text.isascii() else len(tokens.split_characters(data)),
-            sum(map(tokens.ids.count, self._unknown_ids)),
+            sum(map(tokens.ids.count, self.unknown_ids)),
             lost,
             len(self.find_special_strings(text)),
             lost_whitespace,
@@ -321,7 +323,7 @@ class Encoding(ABC):
             )
 
     @cached_property
-    def _unknown_ids(self) -> list[int]:
+    def unknown_ids(self) -> list[int]:
         return [id for id, kind in self._kinds.items() if kind is TokenKind.UNKNOWN]
 
     @cached_property

@@ -13,18 +13,19 @@ _LEAD = r"[^\r\n\p{L}\p{N}]?"
 _SUFFIX = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)"
 _SPACES = r"\s*[\r\n]+|\s+(?!\S)|\s+"
 _DIGIT, _THREE_DIGITS = r"\p{N}", r"\p{N}{1,3}"
+_SIGNS = r" ?[^\s\p{L}\p{N}]+"
 
 
 def _by_case(upper: str, lower: str, suffix: str, number: str) -> str:
     """o200k's kind of pattern, in which a capital letter starts a new word."""
     return (
         f"{_LEAD}{upper}*{lower}+{suffix}|{_LEAD}{upper}+{lower}*{suffix}|{number}"
-        r"| ?[^\s\p{L}\p{N}]+[\r\n/]*|" + _SPACES
+        rf"|{_SIGNS}[\r\n/]*|{_SPACES}"
     )
 
 
 _CASES = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
-_ASCII_CASES = r"[^\P{L}a-z]", r"[^\P{L}A-Z]"
+_ASCII_CASES = r"[\p{L}\p{M}&&[^a-z]]", r"[\p{L}\p{M}&&[^A-Z]]"
 _ASCII_SUFFIX = "(?:'[sS]|'[tT]|'[rR][eE]|'[vV][eE]|'[mM]|'[lL][lL]|'[dD])"
 
 R50K = r"'(?:[sdmt]|ll|ve|re)| ?\p{L}++| ?\p{N}++| ?[^\s\p{L}\p{N}]++|\s++$|\s+(?!\S)|\s"
@@ -85,12 +86,58 @@ CPP_LLAMA3, CPP_QWEN, CPP_QWEN35 = (
 )
 CPP_SEED_CODER = (CPP_QWEN[0].replace(r"]+[\r\n]*|", "]+|"),)
 CPP_LAGUNA = (r"[^\n]+|\n+", *CPP_QWEN)
-# What its version of BERT's normaliser replaces. Neither of the last two matches at the start of
-# a text, where an insertion makes the tokenizers library panic.
-_MARK = r"[\p{M}\x{1160}-\x{11FF}]"
+CPP_MINICPM5 = (_THREE_DIGITS, *CPP_LLAMA3)
+CPP_UFAKZEKA = (QWEN.removeprefix(f"{_SUFFIX}|"),)
+CPP_K2_HORIZON = (CPP_LLAMA3[0].replace(r"\p{L}+", r"[\p{L}\p{M}\x{200C}\x{200D}]+"),)
+_SPACE_RUNS = "".join(rf"\s{{{1 << power}}}(?!\S)|" for power in range(9, 1, -1))
+CPP_JAIS2 = (CPP_LLAMA3[0].replace(r"\s+(?!\S)|\s+", _SPACE_RUNS + r"\s{1,2}(?!\S)|\s"),)
+CPP_EXAONE_MOE = (
+    rf"{_ASCII_SUFFIX}|{_LEAD}\p{{L}}(?:[\p{{L}}\p{{M}}]++| (?=\p{{L}}))*+|{_DIGIT}"
+    rf"|{_SIGNS}[\r\n/]?|{_SPACES}",
+)
+CPP_SPARK = (
+    *DEEPSEEK_V3[:2],
+    DEEPSEEK_V3[2].replace("[\r\n]*|\\s*[\r\n]+", "|[\r\n]"),
+    _DIGIT,
+)
+CPP_CHAMELEON = (
+    *("<sentinel:[0-9]+>", "IMGIMG[A-I]{1,4}Z", "[\t\n]|    |  ", _DIGIT),
+    *(r"[\p{P}!-/:-@\[-`{-~]", GPT2),
+)
+CPP_ZONOS3 = (r"\p{N}{1,3}| ?[^\s\p{L}\p{N}]{2,}[\r\n/]*| +(?!\S)",)
+CPP_SUPERBPE = (r"\p{N}+", "(?=(?:[0-9]{3})++(?![0-9]))")
+_HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002a6df\U0002a700-\U0002ebef"
+_HAN += "\U0002f800-\U0002fa1f"
+CPP_KIMI = (
+    rf"[{_HAN}]+|{_LEAD}[\p{{L}}&&[^{_HAN}]]+{_ASCII_SUFFIX}?|{_THREE_DIGITS}"
+    rf"|{_SIGNS}[\r\n]*|{_SPACES}",
+)
+# In the patterns that name Unicode's cases, it reads each case as any letter.
+_CASELESS_WORD = rf"{_LEAD}[\p{{L}}\p{{M}}]+{_ASCII_SUFFIX}?"
+CPP_FLINT = (*DEEPSEEK_V3[:2], rf"{_CASELESS_WORD}| ?[\p{{P}}\p{{S}}]+[\r\n]*|{_SPACES}")
+CPP_YOUTU = (
+    "[가-힣ㄱ-ㆎ]+|[！…“”‘’—：；，\u3001-\u303f\ufe30-\ufe4f]+|[ㄅ-ㄯ]+|" + DEEPSEEK_V3[1],
+    rf"{_CASELESS_WORD}|{_DIGIT}|{_SIGNS}[\r\n/]*|{_SPACES}",
+)
+# Digits in threes from the right. In the last two, the first group keeps the text before it.
+_LATER_GROUP = r"(?<=\p{N})\p{N}{3}"
+_FIRST_GROUP = r"\p{N}{1,3}(?=(?:\p{N}{3})*+(?!\p{N}))"
+_THOUSANDS = rf"{_LATER_GROUP}|\P{{N}}++\z|\P{{N}}*+{_FIRST_GROUP}"
+CPP_TEKKEN_NUM3 = (_by_case(*_ASCII_CASES, "", f"{_LATER_GROUP}|{_FIRST_GROUP}"),)
+CPP_AYA = (_THOUSANDS, rf"{_CASELESS_WORD}|{_THREE_DIGITS}|{_SIGNS}[\r\n/]*|{_SPACES}")
+CPP_AFMOE = (
+    _THOUSANDS,
+    "[\u4e00-\u9fff\u3400-\u4dbf\u8c48-\ufaff\u3040-\u30ff\uff65-\uff9f\u2f00-\u2fdf\u0e40-\u0eff"
+    "\u1780-\u17ff\u1000-\u109f\uaa60-\uaa7f\ua9e0-\ua9ff\uac00-\ud7af\u1100-\u11ff]+",
+    DEEPSEEK_V3[2],
+)
+# What its version of BERT's normaliser replaces. The second never matches at the start of a
+# text, where an insertion makes the tokenizers library panic.
+_JAMO = r"[\x{1160}-\x{11FF}]"  # the parts of a Korean syllable, after the first
 CPP_BERT_SPACE = r"[\v\f\x{85}]"
-CPP_BERT_BEFORE_MARK = rf"(?<=[\s\S])(?={_MARK})"
-CPP_BERT_DECOMPOSED_MARK = rf"(?<=[^\x01]){_MARK}"
+CPP_BERT_DOTTED_I = "İ"  # its lower case has no mark
+CPP_BERT_BEFORE_JAMO = rf"(?<=[\s\S])(?={_JAMO})"
+CPP_BERT_MARK = rf"\p{{M}}|(?<=[^\x01]){_JAMO}"
 
 _LIKE_GPT2 = f"{cuts.BYTE_LEVEL}|{cuts.BEFORE_WHITESPACE}"
 _LIKE_GPT4 = f"{cuts.BYTE_LEVEL}|{cuts.LINE_START}"
@@ -110,8 +157,11 @@ SAFE_CUTS: dict[Splitting, str] = {
     DEEPSEEK_V3: f"{cuts.AFTER_WORD}|{cuts.LETTER_DIGIT}",
     DEEPSEEK_CODER: f"{cuts.BETWEEN_WORDS}|{cuts.LINE_START}",
     DEEPSEEK_LLM: f"(?<=[A-Za-z0-9])(?= )|{cuts.LINE_START}",
-    BLOOM: cuts.BETWEEN_WORDS,
-    VIKING: cuts.BETWEEN_WORDS,
+    **dict.fromkeys([CPP_MINICPM5, CPP_KIMI, CPP_K2_HORIZON], _LIKE_GPT4),
+    **dict.fromkeys([BLOOM, VIKING, CPP_AYA, CPP_AFMOE, CPP_TEKKEN_NUM3], cuts.BETWEEN_WORDS),
+    **dict.fromkeys([CPP_FLINT, CPP_YOUTU, CPP_SPARK, CPP_JAIS2], cuts.BETWEEN_WORDS),
+    **dict.fromkeys([CPP_UFAKZEKA, CPP_CHAMELEON], cuts.BETWEEN_WORDS),
+    CPP_EXAONE_MOE: cuts.LINE_START,
 }
 _REWRITTEN = (R50K, CL100K, O200K, TEKKEN, QWEN, LLAMA3)
 _UNICODE_CLASS = r"\[[^\]]*\\p[^\]]*\]|\\p\{\w+\}"

@@ -7,6 +7,7 @@ from enum import StrEnum
 from itertools import chain
 from typing import NamedTuple
 
+from tokui.count import counted
 from tokui.text.utf8 import character_start, utf8
 
 
@@ -98,6 +99,15 @@ class Tally(NamedTuple):
     @property
     def lossy(self) -> bool:
         return bool(self.unknown or self.lost)
+
+    def describe_losses(self) -> str:
+        """Say what the tokens leave out, as in "2 unknown tokens, 1 byte"."""
+        losses = [
+            (self.unknown, counted(self.unknown, "unknown token")),
+            (self.lost, counted(self.lost, "byte")),
+            (self.lost_whitespace, f"{counted(self.lost_whitespace, 'byte')} of whitespace"),
+        ]
+        return ", ".join(words for count, words in losses if count)
 
     def plus(self, other: "Tally") -> "Tally":
         return Tally(*(a + b for a, b in zip(self, other, strict=True)))

@@ -15,6 +15,7 @@ GGUF_FIELDS = {
     "gguf-gpt2": gguf_files.gpt2_fields,
     "gguf-llama": gguf_files.llama_fields,
     "gguf-bert": gguf_files.bert_fields,
+    "gguf-t5": gguf_files.t5_fields,
     "gguf-gemma4": gguf_files.gemma4_fields,
 }
 PACKAGED = {"bpe": "mistral_instruct_tokenizer_241114.model.v7", "tekken": "tekken_240718.json"}

@@ -22,7 +22,8 @@ from tokui.text.editing.buffer import Buffer
 from tokui.tui.keys.views import VIEWS
 
 TEXTS = ["", " ", *(random_text(random.Random(seed), seed % 30) for seed in range(150))]
-LOSSY = ("unigram", "vocab.txt", "gguf-bert")
+LOSSY = ("unigram", "vocab.txt", "gguf-bert", "gguf-t5")
+pytestmark = pytest.mark.slow
 every_kind = pytest.mark.parametrize("kind", KINDS)
 
 

@@ -7,50 +7,48 @@ import subprocess
 import sys
 import tracemalloc
 from functools import cache
+from itertools import pairwise
+from pathlib import Path
 
 import pytest
-from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 from tests import gguf_files
 from tests.commands import assert_refused
 from tests.encodings.formats.conftest import GGUF_FIELDS
-from tests.gguf_files import CONTROL, NORMAL, USER_DEFINED, llama_cpp_ids, write_gguf
-from tests.texts import FRAGMENTS, MORE_FRAGMENTS
+from tests.gguf_files import CONTROL, NORMAL, USER_DEFINED, write_gguf
+from tests.llama_cpp import reference
+from tests.llama_cpp.reference import assert_llama_cpp_gives
 from tests.vocabularies import SMOLLM, encoding
+from tokui.encodings.byte_alphabet import spell
 from tokui.encodings.formats.gguf import vocabulary
-from tokui.encodings.formats.gguf.splittings import PRE_TOKENIZERS
+from tokui.encodings.formats.gguf.splittings import PRE_TOKENIZERS, UNCHECKED, UNSPLIT
 from tokui.encodings.formats.registry import load_path
 from tokui.errors import InputError
 
-# llama.cpp b9222 is older than these names.
-NEWER_NAMES = {"laguna", "mellum2", "cohere2_moe", "openpangu"}
-ALL_FRAGMENTS = FRAGMENTS + MORE_FRAGMENTS
-UNREACHABLE = "Ġunreachable"
+# The stored ids depend on these, so they are apart from the fragments of the other tests.
+FRAGMENTS = json.loads(Path(reference.__file__).with_name("fragments.json").read_bytes())
+HINDI = "भारत एक विशाल देश है, जहाँ कई भाषाएँ बोली जाती हैं। "
 
 
 def awkward_text(fragments=1500):
-    return "".join(random.Random(1).choices(ALL_FRAGMENTS, k=fragments)) + " unreachable"
+    return "".join(random.Random(1).choices(FRAGMENTS, k=fragments)) + " unreachable"
 
 
 @cache
 def sensitive_fields():
-    """A vocabulary that merges any two fragments, so that a wrong split changes the ids."""
-    tokenizer = Tokenizer(models.BPE())
-    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
-    alphabet = pre_tokenizers.ByteLevel.alphabet()
-    trainer = trainers.BpeTrainer(vocab_size=6000, initial_alphabet=alphabet, show_progress=False)
-    text = awkward_text(20_000)[:-12]
-    tokenizer.train_from_iterator([text[at : at + 12] for at in range(0, len(text), 5)], trainer)
-    model = json.loads(tokenizer.to_str())["model"]
-    tokens = sorted(model["vocab"], key=model["vocab"].get)
-    special = [token for token in ("<mask>", "<s>", "</s>") if token not in tokens]
+    """A vocabulary that merges any two characters of the text, so a wrong split changes the ids."""
+    characters = [character.encode() for character in awkward_text(3000)[:-12]]
+    merges = sorted({(c[:n], c[n : n + 1]) for c in characters for n in range(1, len(c))})
+    merges += dict.fromkeys(pairwise(characters))
+    pieces = dict.fromkeys([*(bytes([byte]) for byte in range(256)), *(a + b for a, b in merges)])
+    special = ["<mask>", "<s>", "</s>"]
     return {
         "model": "gpt2",
         "pre": "gpt-2",
-        "tokens": [*tokens, UNREACHABLE, *special],
-        "token_type": [NORMAL] * (len(tokens) + 1) + [CONTROL] * len(special),
-        "merges": [" ".join(merge) for merge in model["merges"]],
-        "bos_token_id": len(tokens) + 1,
+        "tokens": [*map(spell, pieces), "Ġunreachable", *special],
+        "token_type": [NORMAL] * (len(pieces) + 1) + [CONTROL] * len(special),
+        "merges": [f"{spell(a)} {spell(b)}" for a, b in merges],
+        "bos_token_id": len(pieces) + 1,
     }
 
 
@@ -65,7 +63,7 @@ def assert_as_llama_cpp(path, text, switches=(False, True)):
     loaded = load_path(path)
     for on in switches:
         ours = loaded.configured(special=on, bos_eos=on).encode(text)
-        assert ours == llama_cpp_ids(path, text, special=on, bos_eos=on)
+        assert_llama_cpp_gives(ours, path, text, special=on, bos_eos=on)
 
 
 @pytest.fixture
@@ -75,26 +73,56 @@ def path(tmp_path):
 
 @pytest.mark.parametrize("kind", GGUF_FIELDS)
 def test_a_real_vocabulary_of_each_kind(file_of, kind):
-    with open(random.__file__, encoding="utf-8") as code:  # noqa: PTH123
-        text = awkward_text() + code.read() + "".join(" " * n + "a\n" for n in range(40))
+    text = awkward_text() + "".join(
+        " " * n + f"def f{n}(x): return x * {7**n}\n" for n in range(40)
+    )
+    if kind == "gguf-bert":  # llama.cpp reads this character as the start of a word
+        text = text.replace("▁", "")
     for on in (False, True):
         ours = encoding(file_of(kind)).configured(special=on, bos_eos=on).encode(text)
-        assert ours == llama_cpp_ids(file_of(kind), text, special=on, bos_eos=on)
+        assert_llama_cpp_gives(ours, file_of(kind), text, special=on, bos_eos=on)
+
+
+def test_unigram_takes_the_best_split_far_into_a_text(file_of):
+    words = [token.replace("▁", " ") for token in gguf_files.t5_fields()["tokens"][3:]]
+    text = "".join(random.Random(2).choices(words, k=20_000))
+    assert_llama_cpp_gives(encoding(file_of("gguf-t5")).encode(text), file_of("gguf-t5"), text)
+
+
+@pytest.mark.slow
+def test_hindi_under_gpt_oss_has_the_ids_of_o200k(path):
+    write_gguf(path, **gguf_files.rank_fields("o200k_base", "gpt-4o"))
+    ids = load_path(path).encode(HINDI * 3)
+    assert ids == encoding("o200k_base").encode(HINDI * 3)
+    assert_llama_cpp_gives(ids, path, HINDI * 3)
+
+
+@pytest.mark.parametrize(
+    "keys", [{"normalizer.lowercase": False}, {"normalizer.strip_accents": False}], ids=str
+)
+def test_the_options_of_the_bert_kind(path, keys):
+    write_gguf(path, **gguf_files.bert_fields() | keys)
+    assert_as_llama_cpp(path, awkward_text().replace("▁", ""), [True])
+
+
+@pytest.mark.parametrize("pre", UNSPLIT)
+def test_each_name_for_bpe_over_whole_lines(path, pre):
+    write_gguf(path, **gguf_files.gemma4_fields() | {"model": "gpt2", "pre": pre})
+    assert_as_llama_cpp(path, awkward_text(), [True])
 
 
 def test_smollm(path):
-    assert_as_llama_cpp(
-        write_gguf(path, **gguf_files.gpt2_fields(SMOLLM, "smollm")), awkward_text()
-    )
+    """Its vocabulary lacks the byte 4. Both drop it, but only tokui could merge across the gap."""
+    write_gguf(path, **gguf_files.gpt2_fields(SMOLLM, "smollm"))
+    assert_as_llama_cpp(path, awkward_text().replace("\x04", "1\x041"))
 
 
 @pytest.mark.parametrize("pre", PRE_TOKENIZERS)
 def test_each_pre_tokenizer(path, pre):
     write_gguf(path, **sensitive_fields() | {"pre": pre})
-    text = awkward_text(700)
-    theirs = llama_cpp_ids(path, text, special=True, bos_eos=True)
-    ours = load_path(path).configured(special=True, bos_eos=True).encode(text)
-    assert ours == theirs or (theirs is None and pre in NEWER_NAMES and ours)
+    assert load_path(path).trust.exact == (pre not in UNCHECKED)
+    if pre not in UNCHECKED:
+        assert_as_llama_cpp(path, awkward_text(3000), [True])
 
 
 def test_a_missing_pre_tokenizer_is_the_default_with_a_warning(tokui, path):
@@ -128,10 +156,22 @@ def test_the_types_that_llama_cpp_corrects(path):
     assert_as_llama_cpp(write_gguf(path, **with_tokens(sensitive_fields(), types)), "a".join(types))
 
 
-def test_ollamas_gpt_oss_has_the_wrong_pre_tokenizer(path, tmp_path):
-    write_gguf(path, **sensitive_fields() | {"pre": "default"}, architecture="gptoss")
-    right = write_gguf(tmp_path / "right.gguf", **sensitive_fields() | {"pre": "gpt-4o"})
-    assert load_path(path).encode(awkward_text()) == llama_cpp_ids(right, awkward_text())
+@pytest.mark.parametrize(
+    ("architecture", "written", "right"),
+    [
+        ("gptoss", "default", "gpt-4o"),
+        ("mistral3", "default", "tekken"),
+        ("mistral3", "llama-bpe", "llama-bpe"),
+        ("glmocr", "llama-bpe", "chatglm-bpe"),
+        ("glm4moelite", "default", "glm4"),
+        ("lfm2", "default", "lfm2"),
+    ],
+)
+def test_ollama_corrects_the_pre_tokenizer(path, tmp_path, architecture, written, right):
+    write_gguf(path, **sensitive_fields() | {"pre": written}, architecture=architecture)
+    ids = load_path(path).configured(special=True, bos_eos=True).encode(awkward_text(3000))
+    corrected = write_gguf(tmp_path / "right.gguf", **sensitive_fields() | {"pre": right})
+    assert_llama_cpp_gives(ids, corrected, awkward_text(3000), special=True, bos_eos=True)
 
 
 def test_ollamas_gemma_4_has_the_wrong_kind(path, file_of):
@@ -140,6 +180,7 @@ def test_ollamas_gemma_4_has_the_wrong_kind(path, file_of):
     assert load_path(path).encode(awkward_text()) == right.encode(awkward_text())
 
 
+@pytest.mark.slow
 def test_ollamas_llama_3_with_5_gb_of_weights_loads_in_500_mb(path):
     """Its file has no pre-tokenizer. This is also the largest real vocabulary of these tests."""
     write_gguf(path, **gguf_files.rank_fields("llama3.tiktoken", None), weights=5 << 30)
@@ -161,7 +202,9 @@ def test_it_brings_its_template_and_context_length(tokui, path):
     fields = gguf_files.llama_fields() | {"padding_token_id": 0}
     write_gguf(path, **fields, template=template, context_length=1234)
     report = tokui("chat", "-e", path, "--json", "-t", "hi").json
-    assert report["tokens"] == len(llama_cpp_ids(path, "<s>hi</s>", special=True))
+    ids = load_path(path).configured(special=True).encode("<s>hi</s>")
+    assert_llama_cpp_gives(ids, path, "<s>hi</s>", special=True)
+    assert report["tokens"] == len(ids)
     assert report["window"] == 1234
     assert load_path(path).info.pad_token == "<unk>"
 
@@ -223,7 +266,7 @@ def test_a_lying_header_takes_no_memory(path, body, size):
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize("kind", ["gpt2", "llama", "bert", "gemma4"])
+@pytest.mark.parametrize("kind", ["gpt2", "llama", "bert", "gemma4", "t5"])
 def test_a_damaged_file_loads_or_gets_a_clear_error(path, kind, capfd):
     tokens = ["<unk>", "<s>", "</s>", "▁", "a", "b", "▁a", "ab", "<0x0A>", "Ġ"]
     keys = {"token_type": [2, 3, 3, 1, 1, 1, 1, 4, 6, 1], "scores": [-1.0] * 10, "bos_token_id": 1}

@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from sentencepiece import SentencePieceProcessor
@@ -68,6 +68,7 @@ class SentencePieceEncoding(LibraryEncoding):
         self._kinds = kinds | {library.unk_id(): TokenKind.UNKNOWN}
         bos, eos = ([id] if id >= 0 else [] for id in (library.bos_id(), library.eos_id()))
         self._frame = bos, eos
+        self.may_drop_text = bool(settings.normaliser or not settings.byte_fallback)
         self._finders = {
             special: AddedTokenFinder(t for t in self._added.values() if special or not t.special)
             for special in (False, True)
@@ -79,11 +80,10 @@ class SentencePieceEncoding(LibraryEncoding):
 
     def encode_slice(self, text: str, before: str) -> list[int]:
         ids: list[int] = []
-        for start, end, id in self._finders[self.special].split(text):
-            context = "" if start else before
+        for stretch, context, id in self._stretches(text, before):
             if id is None:
                 skipped = len(self._library.encode(context)) if context else 0
-                ids += self._library.encode(context + text[start:end])[skipped:]
+                ids += self._library.encode(context + stretch)[skipped:]
             else:
                 ids.append(id)
         return ids
@@ -157,12 +157,16 @@ class SentencePieceEncoding(LibraryEncoding):
             "scores": digest(scores),
         }
 
+    def _stretches(self, text: str, before: str) -> Iterator[tuple[str, str, int | None]]:
+        """Yield each added token with its id, and the text between them with its context."""
+        for start, end, id in self._finders[self.special].split(text):
+            yield text[start:end], "" if start else before, id
+
     def _spans(self, text: str, before: str) -> Iterator[_PlacedToken]:
         offset = 0
-        for start, end, id in self._finders[self.special].split(text):
-            stretch = text[start:end]
+        for stretch, context, id in self._stretches(text, before):
             if id is None:
-                yield from self._library_spans(stretch, "" if start else before, offset)
+                yield from self._library_spans(stretch, context, offset)
             else:
                 yield id, offset, offset + size(stretch), self._added[id].content.encode()
             offset += size(stretch)
@@ -230,6 +234,26 @@ class SentencePieceEncoding(LibraryEncoding):
             elif settings.normaliser in _STANDARD_TABLES and not any(map(_spans_words, plain)):
                 rule = CutRule(cuts.BETWEEN_WORDS)
         return rule.sparing_added(self._added.values())
+
+
+class UnigramByWord(SentencePieceEncoding):
+    """A Unigram model that gets one word at a time, which gives the ids of llama.cpp.
+
+    The library adds scores in single precision, so far into a text it can take the second best
+    split. llama.cpp adds them in double precision.
+    """
+
+    def _stretches(self, text: str, before: str) -> Iterator[tuple[str, str, int | None]]:
+        for stretch, context, id in super()._stretches(text, before):
+            edges = [0, *(self.cuts.find(stretch) if id is None else ()), len(stretch)]
+            for start, end in pairwise(edges):
+                yield stretch[start:end], stretch[start - 1] if start else context, id
+
+    def _cut_rule(self) -> CutRule:
+        has_words = _MARK in self._spellings and not any(map(_spans_words, self._spellings))
+        return CutRule(cuts.BETWEEN_WORDS if has_words else None).sparing_added(
+            self._added.values()
+        )
 
 
 def _spans_words(spelling: str) -> bool:

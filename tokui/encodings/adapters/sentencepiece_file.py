@@ -69,18 +69,25 @@ def read_settings(model: bytes) -> ModelSettings:
     )
 
 
-def write_bpe_model(
-    pieces: Iterable[tuple[str, float, PieceType]], *, space_prefix: bool, byte_fallback: bool
+def write_model(
+    pieces: Iterable[tuple[str, float, PieceType]],
+    *,
+    space_prefix: bool,
+    unigram: bool = False,
+    byte_fallback: bool = False,
+    squeeze_spaces: bool = False,
+    table: bytes = b"",
 ) -> bytes:
-    """A BPE model like Llama 2's, which changes no character and keeps every space."""
+    """Write a model. By default it is like Llama 2's: BPE that changes no character or space."""
     fields = []
     for text, score, kind in pieces:
         piece = _field(_TEXT, text.encode()) + _field(_SCORE, score)
         if kind != PieceType.NORMAL:
             piece += _field(_PIECE_TYPE, kind)
         fields.append(_field(_PIECE, piece))
-    trainer = _field(_ALGORITHM, 2) + _field(_BYTE_FALLBACK, byte_fallback)
-    normaliser = _field(_SPACE_PREFIX, space_prefix) + _field(_SQUEEZE_SPACES, False)
+    trainer = _field(_ALGORITHM, 1 if unigram else 2) + _field(_BYTE_FALLBACK, byte_fallback)
+    normaliser = _field(_SPACE_PREFIX, space_prefix) + _field(_SQUEEZE_SPACES, squeeze_spaces)
+    normaliser += _field(_TABLE, table)
     return b"".join([*fields, _field(_TRAINER, trainer), _field(_NORMALISER, normaliser)])
 
 

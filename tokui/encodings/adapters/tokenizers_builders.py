@@ -46,18 +46,23 @@ def word_piece(
     return tokenizer
 
 
-def llama_cpp_bert_normalizer() -> Any:
+def llama_cpp_bert_normalizer(*, lower_case: bool, strip_accents: bool) -> Any:
     """llama.cpp's version of BERT's normaliser.
 
-    It replaces a character by the first one of its decomposition, and keeps a mark that is a
-    character of its own. A control character protects such a mark, and BERT's step then removes it.
+    To strip accents, it keeps only the first character of a decomposition, and removes all marks.
+    A control character protects a Korean letter that was no part of a syllable, and BERT's step
+    then removes that character.
     """
+    stripping = [
+        normalizers.Replace(Regex(patterns.CPP_BERT_BEFORE_JAMO), "\x01"),
+        normalizers.NFD(),
+        normalizers.Replace(Regex(patterns.CPP_BERT_MARK), ""),
+    ]
     return normalizers.Sequence(
         [
             normalizers.Replace(Regex(patterns.CPP_BERT_SPACE), " "),
-            normalizers.Replace(Regex(patterns.CPP_BERT_BEFORE_MARK), "\x01"),
-            normalizers.NFD(),
-            normalizers.Replace(Regex(patterns.CPP_BERT_DECOMPOSED_MARK), ""),
-            normalizers.BertNormalizer(strip_accents=False),
+            *(stripping if strip_accents else []),
+            *([normalizers.Replace(Regex(patterns.CPP_BERT_DOTTED_I), "i")] if lower_case else []),
+            normalizers.BertNormalizer(lowercase=lower_case, strip_accents=False),
         ]
     )

@@ -68,6 +68,7 @@ class TokenizersEncoding(LibraryEncoding):
         self._needs_context = shape.needs_context
         self.can_cut_long_words = shape.can_cut_long_words and self.cuts.pattern is not None
         self._missing = bytes(b for c, b in BYTE_OF.items() if tokenizer.token_to_id(c) is None)
+        self.may_drop_text = bool(self._missing or shape.normalizers or not shape.byte_level)
         self._known_piece = cache(self.known_piece)
 
     def configured(self, *, special: bool | None = None, bos_eos: bool | None = None) -> Self:

@@ -91,7 +91,7 @@ class Shape:
     @property
     def normaliser(self) -> str:
         if any(map(_is_llama_cpps, self.normalizers)):
-            return "llama.cpp's version of BERT's, lower case"
+            return f"llama.cpp's version of {_describe(self.normalizers[-1])}"
         return ", ".join(map(_describe, self.normalizers)) or "none"
 
     def description(self) -> dict[str, str]:
@@ -226,8 +226,9 @@ def _is_llama_cpps(step: Component) -> bool:
     """Whether a step is one of those that llama.cpp adds to BERT's normaliser."""
     return step.get("pattern", {}).get("Regex") in (
         patterns.CPP_BERT_SPACE,
-        patterns.CPP_BERT_BEFORE_MARK,
-        patterns.CPP_BERT_DECOMPOSED_MARK,
+        patterns.CPP_BERT_BEFORE_JAMO,
+        patterns.CPP_BERT_MARK,
+        patterns.CPP_BERT_DOTTED_I,
     )
 
 

@@ -13,7 +13,7 @@ _ALWAYS_SPECIAL = {
     *("<|eot_id|>", "<|eom_id|>", "<|im_end|>", "<|end|>", "<|endoftext|>", "<|end_of_text|>"),
     *("<|return|>", "<|call|>", "<|flush|>", "<|calls|>", "<end_of_turn>", "<end_of_utterance>"),
     *("</s>", "<EOT>", "_<EOT>", "[EOT]", "[EOS]", "<eos>", "<turn|>", "<|tool_response>"),
-    "<｜end▁of▁sentence｜>",
+    *("<｜end▁of▁sentence｜>", "<|eot|>", "[e~[", "<|ifm|im_end|>"),
     *("<|fim_prefix|>", "<fim-prefix>", "<fim_prefix>", "<｜fim▁begin｜>", "<PRE>", "▁<PRE>"),
     *("<|fim_suffix|>", "<fim-suffix>", "<fim_suffix>", "<｜fim▁hole｜>", "<SUF>", "▁<SUF>"),
     *("<|fim_middle|>", "<fim-middle>", "<fim_middle>", "<｜fim▁end｜>", "<MID>", "▁<MID>"),
@@ -54,7 +54,9 @@ class GgufVocabulary:
         name = self._metadata.get("general.name", str, "").lower()
         pre = self._metadata.get(KEY + "pre", str, "")
         is_phi_3 = "phi-3" in name or "phi3" in name
-        masks = {"<mask>": pre.startswith("jina-v2-"), "[MASK]": "modern-bert" in name}
+        architecture = self._metadata.get("general.architecture", str, "")
+        strips = pre.startswith("jina-v2-") or architecture in ("nomic-bert-moe", "jina-bert-v3")
+        masks = {"<mask>": strips, "[MASK]": "modern-bert" in name}
         for id, kind in enumerate(self.types):
             if kind in _ADDED_TYPES:
                 token = self.tokens[id]
@@ -86,7 +88,9 @@ class GgufVocabulary:
         types |= dict.fromkeys(_NEVER_SPECIAL, PieceType.USER_DEFINED)
         if known >= {"<|return|>", "<|call|>"} or known >= {"<|calls|>", "<|flush|>"}:
             types["<|end|>"] = PieceType.USER_DEFINED
-        if "<|tool_response>" in known:  # in Gemma 4, this one is a tag of HTML
+        if self._metadata.get(KEY + "pre", str, "") == "flint":
+            types |= dict.fromkeys(("<|user|>", "<|observation|>"), PieceType.CONTROL)
+        if known & {"<|tool_response>", '<rfl:parameter name="'}:  # there, </s> is a tag of HTML
             types["</s>"] = PieceType.NORMAL
         for token in types.keys() & known:
             self.types[self.ids[token]] = types[token]
