@@ -1,4 +1,6 @@
 import json
+import random
+from itertools import accumulate, pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -146,3 +148,70 @@ def test_an_estimate_is_used_only_when_allowed_and_is_labelled(tokui):
     assert "estimates" in cut.err
     lines = tokui("split", 3, "--allow-estimate", *arguments).out.splitlines()
     assert {json.loads(line)["exact"] for line in lines} == {False}
+
+
+SENTENCES = {
+    "english": ["Dr. Smith paid $3.50 for it. ", "A wrapped\nline is one sentence! ", "Is it? "],
+    "chinese": ["今天天气很好，我们去公园吧！", "他说：“好的。”", "你觉得怎么样？"],
+    "hindi": ["भारत एक विशाल देश है। ", "डॉ. शर्मा कल आए थे। ", "क्या आप ठीक हैं? "],
+}
+
+
+@pytest.mark.parametrize("overlap", [0, 14])
+@pytest.mark.parametrize("language", SENTENCES)
+def test_chunks_start_and_end_with_a_sentence(language, overlap):
+    sentences = random.Random(language).choices(SENTENCES[language], k=80)
+    text = "".join(sentences)
+    ends = {len(text[:end].rstrip()) for end in accumulate(map(len, sentences), initial=0)}
+    chunks = list(split(text, 40, encoding("o200k_base"), overlap, "sentence"))
+    assert all({len(text[:at].rstrip()) for at in (c.start, c.end)} <= ends for c in chunks)
+    assert all(25 < chunk.tokens <= 40 for chunk in chunks[:-1])
+    assert any(b.start < a.end for a, b in pairwise(chunks)) == bool(overlap)
+
+
+@pytest.mark.parametrize("end", ["\n\n", "\r\n\r\n", "\n"])
+def test_paragraphs_stay_whole_and_a_heading_stays_with_its_text(tokui, end):
+    paragraphs = ["One two. Three four.", "# Title", "    Five six. Seven eight nine."]
+    result = tokui("split", 14, "--by", "paragraph", "--json", stdin=end.join(paragraphs))
+    chunks = [chunk["text"] for chunk in result.json["chunks"]]
+    assert chunks == [paragraphs[0] + end, end.join(paragraphs[1:])]
+
+
+def test_a_sentence_over_the_limit_is_cut_between_words():
+    text = "unbelievably antidisestablishmentarian " * 20
+    chunks = [chunk.text for chunk in split(text, 12, encoding("o200k_base"), by="paragraph")]
+    assert [word for chunk in chunks for word in chunk.split()] == text.split()
+
+
+@pytest.mark.parametrize("by", ["sentence", "paragraph"])
+@settings(max_examples=60)
+@given(
+    parts=st.lists(texts, max_size=4), overlap=st.integers(0, 15), name=st.sampled_from(NAMES[:4])
+)
+def test_chunks_of_any_text_fit_and_cover_it(by, parts, overlap, name):
+    text = ". A".join(parts) + PROSE
+    done = 0
+    for chunk in split(text, 20, encoding(name), overlap, by):
+        assert chunk.text == text[chunk.start : chunk.end] and chunk.end in boundaries(text)
+        assert chunk.tokens == len(reference_ids(name, chunk.text)) <= 20
+        assert chunk.start <= done < chunk.end and (overlap or chunk.start == done)
+        assert len(reference_ids(name, text[chunk.start : done])) <= overlap
+        done = chunk.end
+    assert done == len(text)
+
+
+@pytest.mark.parametrize("command", [["count"], ["split", 4, "--overlap", 1]], ids=str)
+@pytest.mark.parametrize(
+    ("name", "text", "loss"),
+    [
+        ("t5", "a 你好 b c d 🚀", "2 unknown tokens"),
+        ("bert", "a" * 101, "1 unknown token"),
+        ("smollm", "a\x04b", "1 byte"),
+        ("t5", "only\n\n  whitespace, and e\u0301", None),
+        ("o200k_base", "你好\x04", None),
+    ],
+)
+def test_dropped_text_is_reported(tokui, command, name, text, loss):
+    result = tokui(*command, "-e", name, "--bos-eos", "--json", "-t", text)
+    said = [warning for warning in result.json["warnings"] if "drops text" in warning]
+    assert [f"({loss})" in w and w in result.err for w in said] == ([True] if loss else [])

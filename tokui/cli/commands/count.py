@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from tokui.analysis.dropped_text import DropWatcher
 from tokui.analysis.many_files import CountText, FileBatch, count_files, find_files, secret_files
 from tokui.cli.shared.folder_options import exclude_option
 from tokui.cli.shared.inputs import with_sources
@@ -42,6 +43,7 @@ class _Counter(NamedTuple):
     model: Model | None
     trust: Trust = EXACT
     caveat: str = ""  # the rest of a sentence that starts with the total
+    warnings: Callable[[], list[str]] = list  # about the texts that were counted
 
 
 class _FileCount(NamedTuple):
@@ -105,6 +107,7 @@ def command(
     error_code = _count(batch, lambda source: counter_of(source).count_text)
     if has_limit:
         batch.require_results()
+    batch.warnings += counter.warnings()
     files = [_FileCount(s.name, tokens, counter_of(s).trust) for s, tokens in batch.results]
     counter = counter._replace(trust=counter.trust & lowest(file.trust for file in files))
     if batch.has_folder:
@@ -143,7 +146,9 @@ def _local_counter(encoding: Encoding) -> _Counter:
         caveat = f"is an estimate: {encoding.trust.caveat}; --remote asks the provider's API"
     elif not encoding.has_ids:
         caveat = f"is an estimate ({encoding.name}), not a tokenizer's count"
-    return _Counter(encoding.count_stream, encoding.name, encoding.model, encoding.trust, caveat)
+    watcher = DropWatcher(encoding)
+    facts = encoding.name, encoding.model, encoding.trust
+    return _Counter(watcher.count_stream, *facts, caveat, watcher.warnings)
 
 
 def _stand_in(load: Callable[..., Encoding]) -> _Counter:

@@ -2,7 +2,7 @@
 
 import click
 
-from tokui.analysis.chunking import chunk_warnings, split
+from tokui.analysis.chunking import UNITS, chunk_warnings, split
 from tokui.cli.shared.inputs import with_source
 from tokui.cli.shared.numbers import WholeNumber
 from tokui.cli.shared.options import (
@@ -26,6 +26,13 @@ from tokui.inputs.input import Input
     default=0,
     help="Start each chunk with up to K tokens of the one before.",
 )
+@click.option(
+    "--by",
+    type=click.Choice(UNITS),
+    default=UNITS[0],
+    help="End each chunk with a whole sentence or paragraph. One that is over N tokens is cut at "
+    "a sentence, a line end or a word. [default: token]",
+)
 @allow_estimate_option
 @json_option
 def command(
@@ -33,6 +40,7 @@ def command(
     source: Input,
     choice: EncodingChoice,
     overlap: int,
+    by: str,
     allow_estimate: bool,
     as_json: bool,
 ) -> None:
@@ -41,6 +49,7 @@ def command(
     \b
     Example:
       tokui split 512 manual.md -e bert --bos-eos --overlap 32
+      tokui split 800 article.txt --by paragraph
 
     Prints JSON Lines. A cut is never inside a character, and each chunk has at most N tokens when
     it is encoded by itself. Without an overlap, the chunks join back into the text.
@@ -48,7 +57,7 @@ def command(
     text = source.read()
     encoding = choice.load_for_budget(allow_estimate=allow_estimate)
     # Make all chunks first, so that a failure does not leave half of a result in a pipe.
-    chunks = [*split(text, limit, encoding, overlap)]
+    chunks = [*split(text, limit, encoding, overlap, by)]
     warnings = chunk_warnings(chunks, limit, encoding, choice.settings)
     for warning in warnings:
         note(warning)

@@ -7,8 +7,7 @@ from rich.style import Style
 from rich.text import Text
 
 from tokui.analysis.compare import ComparedText, ComparisonRow
-from tokui.count import counted, figure, marked
-from tokui.encodings.tokens import Tally
+from tokui.count import figure, marked
 from tokui.models.prices import Price
 from tokui.render.parts.columns import Column, column_rows, shortened, spare
 from tokui.render.parts.cost import money, share
@@ -202,19 +201,10 @@ def _notes(rows: Sequence[ComparisonRow], styles: Styles, width: int, *first: st
     return [Text(line, styles.muted) for line in ([""] if lines else []) + lines]
 
 
-def _losses(tally: Tally) -> str:
-    losses = [
-        (tally.unknown, counted(tally.unknown, "unknown token")),
-        (tally.lost, counted(tally.lost, "byte")),
-        (tally.lost_whitespace, f"{counted(tally.lost_whitespace, 'byte')} of whitespace"),
-    ]
-    return ", ".join(words for count, words in losses if count)
-
-
 def _remarks(rows: Sequence[ComparisonRow]) -> Iterator[str]:
     for row in rows:
         if row.drops_text:
-            yield f"{row.name} drops text ({_losses(row.tally)}), so it is not ranked."
+            yield f"{row.name} drops text ({row.tally.describe_losses()}), so it is not ranked."
         if not row.encoding.has_ids:
             yield f"{row.encoding.trust.caveat}. It is an estimate, so it is not ranked."
     models = [row for row in rows if row.name != row.encoding.name]
