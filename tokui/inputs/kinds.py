@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from tokui.errors import InputError
-from tokui.inputs.input import Input, Kind
+from tokui.inputs.raw import Kind, RawInput
 from tokui.inputs.records import MARK_BAD_BYTES
 from tokui.inputs.rows import RowReader, Syntax, is_parquet
 from tokui.text.io.files import MAX_BYTES
@@ -20,7 +20,7 @@ _SAMPLE_ROWS = 200
 _SAMPLE_BATCHES = 4
 
 
-def kind_of(opened: Input) -> Kind:
+def kind_of(opened: RawInput) -> Kind:
     """An input that cannot be read is a text, so that reading it gives the usual error."""
     if opened.path and os.path.isdir(opened.path):  # noqa: PTH112 (it never raises)
         return Kind.FOLDER
@@ -34,7 +34,7 @@ def kind_of(opened: Input) -> Kind:
     return Kind.TEXT
 
 
-def _kind_of_rows(opened: Input) -> Kind:
+def _kind_of_rows(opened: RawInput) -> Kind:
     # Imported here, so that an ordinary text does not wait for them.
     from tokui.chat.formats.registry import holds_requests
     from tokui.inputs.datasets import header_test
@@ -60,7 +60,7 @@ def _kind_of_rows(opened: Input) -> Kind:
     return Kind.REQUESTS if is_one_list or any(map(holds_requests, rows)) else Kind.TEXT
 
 
-def _is_dataset(opened: Input, syntax: Syntax, rows: list[Any]) -> bool:
+def _is_dataset(opened: RawInput, syntax: Syntax, rows: list[Any]) -> bool:
     """Whether most rows have a known shape. Requests that all wait for a reply are no dataset."""
     from tokui.inputs.datasets import Conversation, ShapeName, find_shape
 

@@ -7,26 +7,26 @@ from itertools import chain
 from tokui.chat.formats.registry import listed_requests
 from tokui.errors import InputError
 from tokui.inputs.datasets import header_test
-from tokui.inputs.input import Input, Kind
 from tokui.inputs.logs.reader import request_bodies
+from tokui.inputs.raw import Kind, RawInput
 from tokui.inputs.records import Record
 from tokui.inputs.rows import RowReader, Syntax
 from tokui.text.position import quoted
 
 
-def part_of(whole: Input, name: str) -> Input:
-    """The part with this name. A wrong name raises an error that lists the right ones."""
-    if whole.kind is Kind.TEXT:
+def text_of_part(whole: RawInput, kind: Kind, name: str) -> str:
+    """The text of the part with this name."""
+    if kind is Kind.TEXT:
         raise InputError(f"{whole.name} has no part {quoted(name)}", cure="name the whole file")
-    return Input(text=_numbered(whole, name), title=f"{whole.name}:{name}")
+    return _numbered(whole, kind, name)
 
 
-def _numbered(whole: Input, name: str) -> str:
+def _numbered(whole: RawInput, kind: Kind, name: str) -> str:
     """The JSON of a call, a request or a row."""
-    noun = {Kind.LOG: "call", Kind.DATASET: "row"}.get(whole.kind, "request")
+    noun = {Kind.LOG: "call", Kind.DATASET: "row"}.get(kind, "request")
     wanted = int(name) if name.isascii() and name.isdigit() and len(name) < 20 else 0
     first = last = 0
-    for number, value in _records(whole, wanted):
+    for number, value in _records(whole, kind, wanted):
         if number == wanted and isinstance(value, InputError):
             raise InputError(f"{whole.name}:{name}: {value.cause}", cure=value.cure)
         if number == wanted:
@@ -36,13 +36,13 @@ def _numbered(whole: Input, name: str) -> str:
     raise InputError(f"{whole.name} has no {noun} {quoted(name)}", cure=cure)
 
 
-def _records(whole: Input, wanted: int) -> Iterator[Record]:
+def _records(whole: RawInput, kind: Kind, wanted: int) -> Iterator[Record]:
     """In JSON Lines, a request's or a row's number is its line."""
-    if whole.kind is Kind.LOG:
+    if kind is Kind.LOG:
         return request_bodies(whole, only=wanted)
     reader = RowReader(whole, header_test(()))
     records = chain.from_iterable(reader.batches())
-    if whole.kind is Kind.DATASET:
+    if kind is Kind.DATASET:
         return records
     found = [*records]
     if reader.syntax is Syntax.JSON_LINES and len(found) > 1:

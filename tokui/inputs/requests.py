@@ -7,7 +7,7 @@ from itertools import chain, islice
 from tokui.chat.formats.registry import holds_requests, read_values
 from tokui.chat.request import Request
 from tokui.errors import InputError
-from tokui.inputs.input import Input, Kind
+from tokui.inputs.raw import Kind, RawInput
 from tokui.inputs.records import Record, parse_line
 from tokui.inputs.rows import RowReader, Syntax, syntax_of, without_fence
 from tokui.progress import stop_if_cancelled
@@ -41,15 +41,15 @@ _TEXT_AROUND = (
 _NO_MESSAGES = 'This JSON has no "messages", so it is counted as one user message.'
 
 
-def requests_in(opened: Input) -> Requests:
+def requests_in(opened: RawInput, kind: Kind) -> Requests:
     """The requests of a text, the calls of a log, or the rows of a dataset."""
     from tokui.inputs.kinds import LINE_SUFFIXES
 
-    if opened.kind is Kind.LOG:
+    if kind is Kind.LOG:
         from tokui.inputs.logs.reader import request_bodies
 
         found = _of_records(request_bodies(opened), "call")
-    elif opened.kind is Kind.DATASET and not _is_json(opened):
+    elif kind is Kind.DATASET and not _is_json(opened):
         from tokui.inputs.datasets import header_test
 
         found = _of_records(chain(*RowReader(opened, header_test(())).batches()), "row")
@@ -92,7 +92,7 @@ def _at_least_one(found: Requests) -> Requests:
     return found
 
 
-def _is_json(opened: Input) -> bool:
+def _is_json(opened: RawInput) -> bool:
     reader = RowReader(opened)
     next(reader.batches(last_time=False), None)
     return reader.syntax in (Syntax.JSON, Syntax.JSON_LINES)

@@ -9,9 +9,9 @@ from typing import BinaryIO
 
 from tokui.errors import InputError
 from tokui.inputs.csv_rows import IsHeader, csv_rows
-from tokui.inputs.input import Input
 from tokui.inputs.json_array import json_items
 from tokui.inputs.parquet_rows import parquet_rows
+from tokui.inputs.raw import RawInput
 from tokui.inputs.records import MARK_BAD_BYTES, Batches, json_lines, parse_line
 from tokui.inputs.streams import DamagedFileError, first_bytes
 from tokui.text.io.files import MAX_BYTES, too_large
@@ -39,7 +39,7 @@ class Syntax(StrEnum):
 class RowReader:
     """Reads the rows of one input in batches. `syntax` is known after the first batch."""
 
-    def __init__(self, file: Input, is_header: IsHeader = any) -> None:
+    def __init__(self, file: RawInput, is_header: IsHeader = any) -> None:
         self._file, self._is_header = file, is_header
         self.syntax = Syntax.JSON_LINES
         self.is_fenced = False
@@ -89,7 +89,7 @@ class RowReader:
         return csv_rows(head, pieces, self._is_header)
 
 
-def is_parquet(file: Input) -> bool:
+def is_parquet(file: RawInput) -> bool:
     with file.stored() as stream:
         return first_bytes(stream).startswith(_PARQUET_MAGIC)
 

@@ -168,9 +168,9 @@ def test_a_gzip_file_that_is_cut_off_keeps_the_rows_before(tmp_path):
 
 def test_a_row_over_the_limit_is_a_bad_row_and_is_not_held(monkeypatch):
     for module in (records, json_array):
-        monkeypatch.setattr(module, "LONGEST_ROW", 300_000)
+        monkeypatch.setattr(module, "LONGEST_ROW", 590_000)
     assert [*filter(None, line_batches(["a" * 200_000] * 3 + ["\nb"]))] == [[LONG_LINE], ["b"]]
-    rows = [{"text": "a"}, {"text": "b" * 900_000}, {"text": "c"}]
+    rows = [{"text": "a"}, {"text": "b" * 1_900_000}, {"text": "c"}]
     for content in (rows, json.dumps(rows)):
         report = analyse(content, "bytes")
         assert report.rows == 2 and "longer than the limit" in errors(report)[2]

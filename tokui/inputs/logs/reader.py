@@ -10,11 +10,11 @@ from typing import BinaryIO, cast
 
 from tokui.errors import InputError
 from tokui.inputs.datasets import header_test
-from tokui.inputs.input import Input
 from tokui.inputs.logs.base import LogFormat
 from tokui.inputs.logs.calls import LinePlace
 from tokui.inputs.logs.fields import JsonObject
 from tokui.inputs.logs.registry import LINES_TO_DECIDE, format_of_line
+from tokui.inputs.raw import RawInput
 from tokui.inputs.records import MARK_BAD_BYTES, Record, parse_line
 from tokui.inputs.rows import RowReader, Syntax, without_fence
 from tokui.inputs.streams import first_bytes
@@ -118,7 +118,7 @@ def line_at(stream: BinaryIO, place: LinePlace) -> JsonObject:
 
 
 @contextmanager
-def json_lines_of(log: Input) -> Iterator[BinaryIO]:
+def json_lines_of(log: RawInput) -> Iterator[BinaryIO]:
     """The log as UTF-8 JSON Lines, in which a line can be read again.
 
     Most logs are that already. Any other is converted into a private file that has no name.
@@ -155,7 +155,7 @@ def _as_lines(rows: RowReader) -> Iterator[str]:
         yield "not JSON\n" if isinstance(value, InputError) else json.dumps(value) + "\n"
 
 
-def request_bodies(log: Input, only: int | None = None) -> Iterator[Record]:
+def request_bodies(log: RawInput, only: int | None = None) -> Iterator[Record]:
     """Each call's number, and the JSON of its request. With `only`, the others have None."""
     reader = LogReader(log.name)
     with json_lines_of(log) as stream:
