@@ -16,6 +16,7 @@ from tokui.analysis.compare import compare_text
 from tokui.encodings.tokens import Tokens
 from tokui.models.lookup import price_of
 from tokui.models.model import read_model
+from tokui.render.parts.columns import short_names
 from tokui.render.reports.aligned_tokens import Lane, stacked_rows
 from tokui.render.reports.compare import compare_table
 
@@ -146,6 +147,49 @@ def test_lines_and_files_give_a_matrix(tokui, tmp_path):
     table = tokui("compare", *PAIR, "--lines", stdin="\n".join(lines)).out
     assert re.search(r"你好，今天 +{} \* +{}\n".format(*expected[1]), table)
     assert_refused(tokui("compare", "--lines", stdin="\n"), 2, "no line")
+
+
+def test_parallel_texts_are_multiples_of_the_first(tokui, tmp_path):
+    texts = {"en.txt": "India is a large country.", "hi.txt": "भारत एक विशाल देश है।"}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    command = ("compare", "--parallel", *PAIR, "-e", "t5")
+    en, hi = ([len(reference_ids(name, text)) for name in PAIR[1::2]] for text in texts.values())
+    premiums = [round(b / a, 4) for a, b in zip(en, hi, strict=True)]
+    for way in (["--lines"], [tmp_path / name for name in texts], [tmp_path]):
+        found = tokui(*command, *way, "--json", stdin="\n".join(texts.values())).json["samples"]
+        assert [[row["premium"] for row in s["rows"]] for s in found] == [
+            [1] * 3,
+            [*premiums, None],
+        ]
+    table = tokui(*command, tmp_path).out
+    assert re.search(rf"^hi.txt .* {hi[1]}  {premiums[1]:.1f}× .* –$", table, re.MULTILINE)
+    assert f"({premiums[1]:.1f}×)" in tokui(*command, tmp_path, "--format", "markdown").out
+    assert f",{premiums[1]}" in tokui(*command, tmp_path, "--format", "csv").out
+    assert_refused(tokui(*command, "-t", "one"), 2, "two texts")
+    assert_refused(tokui(*command, "-t", "", "-t", "one"), 2, "is empty")
+
+
+def test_the_table_has_one_density_and_no_column_of_zeros(tokui):
+    def header(text):
+        return tokui("compare", *PAIR, "-e", "t5", "-t", text).out.splitlines()[0].split()
+
+    assert header("plain") == ["per", "100"]
+    assert header("🚀") == ["per", "100", "split", "unknown"]
+
+
+def test_paths_get_their_shortest_distinct_names():
+    names = {
+        "/models/base/tokenizer.json": "base",
+        "/runs/1/out/": "1/out",
+        "/runs/2/out": "2/out",
+        "~/m/qwen.gguf": "qwen.gguf",
+        "./tokenizer.json": "tokenizer.json",
+        "/a/vocab.txt": "/a/vocab.txt",
+        "/a": "/a",
+        "o200k_base": "o200k_base",
+    }
+    assert short_names(list(names)) == list(names.values())
 
 
 def test_samples_stay_text_in_every_format(tokui):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tokui.count import Trust
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import Tally
+from tokui.errors import InputError
 from tokui.models.plan import Plan
 from tokui.models.prices import Price, total_cost
 from tokui.text.utf8 import size
@@ -34,6 +35,7 @@ class ComparisonRow:
     price: Price | None
     cost: float | None  # of the input of all the plan's calls
     limit: int | None
+    premium: float | None = None  # to the tokens of the first of several parallel texts
 
     @property
     def name(self) -> str:
@@ -126,6 +128,25 @@ def total_rows(samples: Sequence[ComparedText]) -> list[ComparisonRow]:
         replace(row, cost=total_cost(r.cost for r in column), limit=None)
         for row, column in zip(compare_rows(entries, characters, bytes), columns, strict=True)
     ]
+
+
+def with_premiums(samples: Sequence[ComparedText]) -> list[ComparedText]:
+    """Give each of several texts that say the same thing its tokens as a multiple of the first's.
+
+    There is no figure where either text loses characters, since its count would look too good.
+    """
+    if len(samples) < 2:
+        raise InputError(
+            "--parallel needs two texts or more", cure="give several files, or --lines"
+        )
+    if not samples[0].rows[0].characters:
+        raise InputError(f"{samples[0].name} is empty, so the others cannot be a multiple of it")
+
+    def row_of(row: ComparisonRow, first: ComparisonRow) -> ComparisonRow:
+        is_lossy = row.tally.lossy or first.tally.lossy
+        return row if is_lossy else replace(row, premium=_quotient(row.tokens, first.tokens))
+
+    return [each._replace(rows=[*map(row_of, each.rows, samples[0].rows)]) for each in samples]
 
 
 def _quotient(above: int, below: int) -> float | None:

@@ -7,7 +7,13 @@ from typing import Any
 import click
 from rich.text import Text
 
-from tokui.analysis.compare import ComparedText, ComparisonRow, compare_text, total_rows
+from tokui.analysis.compare import (
+    ComparedText,
+    ComparisonRow,
+    compare_text,
+    total_rows,
+    with_premiums,
+)
 from tokui.analysis.many_files import FileBatch, find_files, measure_files
 from tokui.cli.shared.folder_options import exclude_option
 from tokui.cli.shared.inputs import with_sources
@@ -27,6 +33,7 @@ from tokui.render.reports.compare import (
     compare_table,
     markdown_matrix,
     markdown_table,
+    parallel_matrix,
 )
 
 _FORMATS = ("table", "json", "csv", "markdown")
@@ -37,6 +44,11 @@ _LARGEST_FILES = 20  # the files of a folder that the table lists; the other for
 @with_sources
 @with_encoding
 @click.option("--lines", is_flag=True, help="Compare each line as a text of its own.")
+@click.option(
+    "--parallel",
+    is_flag=True,
+    help="The files or lines say the same thing. Show each as a multiple of the first.",
+)
 @exclude_option
 @click.option(
     "--format", "form", type=click.Choice(_FORMATS), default="table", help="The form of the output."
@@ -47,6 +59,7 @@ def command(
     sources: list[Input],
     choice: EncodingChoice,
     lines: bool,
+    parallel: bool,
     exclude: tuple[str, ...],
     form: str,
     plan: Plan,
@@ -58,6 +71,7 @@ def command(
     Example:
       tokui compare prompt.md -m gpt-4o -m claude
       tokui compare prompts/ -e o200k_base -e cl100k_base
+      tokui compare --parallel en.txt hi.txt -e qwen3 -e llama4
 
     Give -e or -m once for each encoding. With none, the pinned encodings are compared. Several
     files, a folder or --lines give a table with a row for each text.
@@ -81,7 +95,8 @@ def command(
         if batch.has_folder:  # a file in it that cannot be read does not stop the others
             measure_files(batch, compared, report)
             samples = [sample for _, found in batch.results for sample in found]
-            samples.sort(key=lambda sample: -sample.rows[0].tokens)
+            if not parallel:
+                samples.sort(key=lambda sample: -sample.rows[0].tokens)
         else:
             for done, source in enumerate(batch.sources):
                 report(source.name, done, len(batch.sources))
@@ -91,6 +106,8 @@ def command(
         note(remark)
     if not samples:
         raise InputError(f"there is no {'line' if lines else 'text file'} to compare")
+    if parallel:
+        samples = with_premiums(samples)
     is_matrix = lines or batch.several
     rows = total_rows(samples) if is_matrix else samples[0].rows
 
@@ -98,9 +115,13 @@ def command(
         write_json(_as_json(rows, samples if is_matrix else None, batch))
     elif form == "csv":
         records = [{"sample": each.name} | _record(row) for each in samples for row in each.rows]
+        if not parallel:
+            records = [{k: v for k, v in record.items() if k != "premium"} for record in records]
         write(to_csv([list(records[0]), *(list(record.values()) for record in records)]))
     elif form == "markdown":
         write(markdown_matrix(samples, rows) if is_matrix else markdown_table(rows))
+    elif parallel:
+        show(*parallel_matrix(samples, rows, styles(choice.settings), width()))
     elif is_matrix:
         listed = samples[:_LARGEST_FILES] if batch.has_folder and not lines else samples
         more = len(samples) - len(listed)
@@ -167,6 +188,7 @@ def _record(row: ComparisonRow) -> dict[str, Any]:
         "label": row.encoding.trust.label or None,
         "assumption": row.encoding.trust.assumption,
         "trust": row.trust.level,  # a new field goes last, so that CSV columns keep their places
+        "premium": _rounded(row.premium),
     }
 
 

@@ -1,5 +1,7 @@
 """Tables of figures as plain rows. Columns that do not fit are moved below the others."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +13,7 @@ from tokui.text.graphemes import graphemes
 from tokui.text.widths import first_cells
 
 GAP = 2
+_USUAL_FILE = re.compile(r"(?<=[^./])/(tokenizer\.(json|model)|tekken\.json|vocab\.(json|txt))$")
 
 
 class Column(NamedTuple):
@@ -63,6 +66,18 @@ def shortened(label: str, width: int, *, keep_end: bool = False) -> str:
             break
         kept.append(grapheme)
     return "…" + "".join(reversed(kept))
+
+
+def short_names(paths: Sequence[str]) -> list[str]:
+    """Each path's shortest end that no other path has. tokenizer.json goes by its folder."""
+    split = {path: _USUAL_FILE.sub("", path.rstrip("/")).split("/") for path in paths}
+    ends = Counter(tuple(parts[-n:]) for parts in split.values() for n in range(1, len(parts) + 1))
+
+    def short(path: str) -> str:
+        own = (split[path][start:] for start in reversed(range(len(split[path]))))
+        return next(("/".join(end) for end in own if ends[tuple(end)] == 1), "") or path
+
+    return list(map(short, paths))
 
 
 def _band(columns: Sequence[Column], styles: Styles) -> list[Text]:

@@ -19,7 +19,7 @@ from rich.text import Span, Text
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import TokenKind, Tokens
 from tokui.render.parts.chips import DROPPED
-from tokui.render.parts.columns import shortened
+from tokui.render.parts.columns import short_names, shortened
 from tokui.render.parts.styles import Styles
 from tokui.text.graphemes import graphemes
 from tokui.text.standins import DrawnPart, parts, visible
@@ -81,7 +81,8 @@ def _rows_and_marks(
 ) -> list[tuple[Text, set[str]]]:
     if not lanes or not data:
         return []
-    names = [shortened(visible(lane.name), max(width // 3, 1), keep_end=True) for lane in lanes]
+    names = short_names([lane.name for lane in lanes])
+    names = [shortened(visible(name), max(width // 3, 1), keep_end=True) for name in names]
     gutter = max(map(cell_len, names)) + 1
     edges = [_edges(lane.tokens) for lane in lanes]
     cuts, agreed = set.union(*edges), set.intersection(*edges)

@@ -1,7 +1,7 @@
 """The table of one text under several encodings, and the matrix of several texts."""
 
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rich.style import Style
 from rich.text import Text
@@ -9,15 +9,13 @@ from rich.text import Text
 from tokui.analysis.compare import ComparedText, ComparisonRow
 from tokui.count import figure, marked
 from tokui.models.prices import Price
-from tokui.render.parts.columns import Column, column_rows, shortened, spare
+from tokui.render.parts.columns import Column, column_rows, short_names, shortened, spare
 from tokui.render.parts.cost import money, share
 from tokui.render.parts.styles import Styles
 from tokui.render.parts.tables import bar, left_out, to_markdown
 from tokui.text.standins import visible
 
-Figures = dict[
-    str, Callable[[ComparisonRow], str]
-]  # for each column: its heading, and its cell for a row
+Figures = dict[str, Callable[[ComparisonRow], str]]  # each column's heading, and its cell for a row
 _BAR = range(8, 25)  # the widths at which bars are drawn
 
 
@@ -27,16 +25,18 @@ def compare_table(
     width: int,
     *,
     notes: bool = True,
+    caveats: bool = True,
     wrap: bool = True,
 ) -> list[Text]:
     """Rows of at most `width` cells, with notes under them.
 
-    Columns that do not fit go below the others. Without `wrap`, they are left out.
+    Columns that do not fit go below the others. Without `wrap`, they are left out. Without
+    `caveats`, a row has only its short label, and no sentence that explains it.
     """
     if not rows:
         return []
 
-    names = Column("encoding", [Text(_name(row, width // 2)) for row in rows], right=False)
+    names = Column("encoding", [*map(Text, _names(rows, width // 2))], right=False)
     columns = [
         Column(header, [Text(cell(row), styles.text if index else styles.strong) for row in rows])
         for index, (header, cell) in enumerate(_figures(rows).items())
@@ -47,7 +47,7 @@ def compare_table(
         most = max(row.tokens for row in rows) or 1
         bars = [Text(bar(row.tokens / most, room), _style(row, styles)) for row in rows]
         columns.insert(1, Column("", bars, right=False))
-    below = _notes(rows, styles, width) if notes else []
+    below = _notes(_remarks(rows, caveats), styles, width) if notes else []
     return [*column_rows(names, columns, styles, width, wrap=wrap), *below]
 
 
@@ -62,7 +62,7 @@ def compare_matrix(
     footer = _footer(totals)
     columns = [
         Column(
-            _name(total, width // 2 - 4) + "  ",
+            name + "  ",
             [
                 *(_marked(sample.rows[index], styles) for sample in samples),
                 Text(),
@@ -70,17 +70,47 @@ def compare_matrix(
                 *(Text(cell(total) + "  ") for cell in footer.values()),
             ],
         )
-        for index, total in enumerate(totals)
+        for index, (total, name) in enumerate(
+            zip(totals, _names(totals, width // 2 - 4), strict=True)
+        )
     ]
-    room = min(max(spare(columns, width), width // 3), 48)
-    labels = [Text(_sample_name(sample, room)) for sample in samples]
+    labels = _labels(samples, columns, width)
     labels += left_out(more, "smaller file", styles) or [Text()]
     labels.append(Text("total", styles.strong))
     labels += [Text(label, styles.muted) for label in footer]
     key = "* fewest tokens" + (", ! drops text" if any(r.drops_text for r in totals) else "")
     return [
         *column_rows(Column("tokens in", labels, right=False), columns, styles, width),
-        *_notes(totals, styles, width, key),
+        *_notes([key, *_remarks(totals)], styles, width),
+    ]
+
+
+def parallel_matrix(
+    samples: Sequence[ComparedText], totals: Sequence[ComparisonRow], styles: Styles, width: int
+) -> list[Text]:
+    """Each text's tokens as a multiple of the first text's, under each encoding."""
+    columns = []
+    for index, name in enumerate(_names(totals, width // 2)):
+        rows = [sample.rows[index] for sample in samples]
+        digits = max(len(_premium(row)) for row in rows)
+        cells = [
+            Text.assemble(
+                (f"{_tokens(row)}  ", styles.muted),
+                (_premium(row).rjust(digits), styles.warning if row.tally.lossy else styles.strong),
+            )
+            for row in rows
+        ]
+        columns.append(Column(name, cells))
+    labels = _labels(samples, columns, width)
+    key = f"Tokens, and how many times those of {labels[0].plain}."
+    losses = [
+        f"{name} drops text, so some multiples are missing."
+        for row, name in zip(totals, _names(totals), strict=True)
+        if row.tally.lossy
+    ]
+    return [
+        *column_rows(Column("", labels, right=False), columns, styles, width),
+        *_notes([key, *losses, *(r.trust.caveat or "" for r in totals)], styles, width),
     ]
 
 
@@ -97,6 +127,7 @@ def markdown_matrix(samples: Sequence[ComparedText], totals: Sequence[Comparison
 
     def cell(row: ComparisonRow) -> str:
         remark = "drops text" if row.drops_text else row.encoding.trust.label
+        remark = ", ".join(filter(None, [_premium(row) if row.premium else "", remark]))
         return f"{_tokens(row)} ({remark})" if remark else _tokens(row)
 
     return to_markdown(
@@ -117,13 +148,12 @@ def _figures(rows: Sequence[ComparisonRow]) -> Figures:
         figures["input\ncost"] = _cost
     if any(row.limit is not None for row in rows):
         figures["of the\nlimit"] = _fill
-    return figures | {
-        "per 100\nchars": _density,
-        "chars/\ntoken": lambda row: _decimal(row.characters_per_token, row),
-        "bytes/\ntoken": lambda row: _decimal(row.bytes_per_token, row),
-        "split\nchars": lambda row: figure(row.tally.split) if row.encoding.has_ids else "–",
-        "unknown\ntokens": lambda row: figure(row.tally.unknown) if row.encoding.has_ids else "–",
-    }
+    figures["per 100\nchars"] = _density
+    if any(row.encoding.has_ids and row.tally.split for row in rows):
+        figures["split\nchars"] = lambda row: _known(row.tally.split, row)
+    if any(row.tally.unknown for row in rows):
+        figures["unknown\ntokens"] = lambda row: _known(row.tally.unknown, row)
+    return figures
 
 
 def _footer(totals: Sequence[ComparisonRow]) -> Figures:
@@ -136,14 +166,21 @@ def _priced(rows: Sequence[ComparisonRow]) -> list[Price]:
     return [row.price for row in rows if row.price and row.price.listed]
 
 
-def _name(row: ComparisonRow, width: int) -> str:
-    return shortened(visible(row.name), width, keep_end=True)
+def _names(rows: Sequence[ComparisonRow], width: int = 200) -> list[str]:
+    names = short_names([row.name for row in rows])
+    return [shortened(visible(name), width, keep_end=True) for name in names]
 
 
-def _sample_name(sample: ComparedText, width: int) -> str:
-    if sample.is_file:
-        return shortened(visible(sample.name), width, keep_end=True)
-    return shortened(visible(sample.name[:200]), width)
+def _labels(samples: Sequence[ComparedText], columns: Sequence[Column], width: int) -> list[Text]:
+    """The name of each text: the end of a file's path, or the start of a line."""
+    room = min(max(spare(columns, width), width // 3), 48)
+    files = iter(short_names([sample.name for sample in samples if sample.is_file]))
+    return [
+        Text(
+            shortened(visible(next(files) if s.is_file else s.name[:200]), room, keep_end=s.is_file)
+        )
+        for s in samples
+    ]
 
 
 def _style(row: ComparisonRow, styles: Styles) -> Style:
@@ -174,6 +211,14 @@ def _tokens(row: ComparisonRow) -> str:
     return figure(row.tokens, row.trust)
 
 
+def _known(number: int, row: ComparisonRow) -> str:
+    return figure(number) if row.encoding.has_ids else "–"
+
+
+def _premium(row: ComparisonRow) -> str:
+    return "–" if row.premium is None else f"{_decimal(row.premium, row, 1)}×"
+
+
 def _density(row: ComparisonRow) -> str:
     return _decimal(row.tokens_per_100_characters, row, 1)
 
@@ -195,20 +240,20 @@ def _fill(row: ComparisonRow) -> str:
     return "–" if row.limit is None else share(row.tokens, row.limit, row.trust)
 
 
-def _notes(rows: Sequence[ComparisonRow], styles: Styles, width: int, *first: str) -> list[Text]:
-    notes = [*first, *dict.fromkeys(_remarks(rows))]
+def _notes(notes: Iterable[str], styles: Styles, width: int) -> list[Text]:
+    notes = dict.fromkeys(notes)
     lines = [line for note in notes for line in textwrap.wrap(visible(note), max(width, 1))]
     return [Text(line, styles.muted) for line in ([""] if lines else []) + lines]
 
 
-def _remarks(rows: Sequence[ComparisonRow]) -> Iterator[str]:
-    for row in rows:
+def _remarks(rows: Sequence[ComparisonRow], caveats: bool = True) -> Iterator[str]:
+    named = list(zip(rows, _names(rows), strict=True))
+    for row, name in named if caveats else ():
         if row.drops_text:
-            yield f"{row.name} drops text ({row.tally.describe_losses()}), so it is not ranked."
+            yield f"{name} drops text ({row.tally.describe_losses()}), so it is not ranked."
         if not row.encoding.has_ids:
-            yield f"{row.encoding.trust.caveat}. It is an estimate, so it is not ranked."
-    models = [row for row in rows if row.name != row.encoding.name]
-    if models:
-        yield ", ".join(f"{row.name} uses {row.encoding.name}" for row in models) + "."
+            yield f"{row.trust.caveat}. It is an estimate, so it is not ranked."
+    if models := [f"{n} uses {r.encoding.name}" for r, n in named if r.name != r.encoding.name]:
+        yield ", ".join(models) + "."
     if sources := dict.fromkeys(price.source for price in _priced(rows)):
         yield f"Prices: {'; '.join(sources)}."

@@ -24,9 +24,12 @@ class CompareView(ScrollingView):
     TITLE = "Compare"
     HELP = (
         "The text, or the selection, under each pinned encoding. To pin another, press Tab in the "
-        "list of encodings; a pinned model also shows its price. An encoding that drops text is "
-        "not ranked, and neither is an estimate. Below the table is the text at the cursor, with "
-        f"one row for each encoding. The marks are: {LEGEND}."
+        "list of encodings; a pinned model also shows its price. "
+        "“drops text” means that the tokens leave out a part of the text, such as an unknown "
+        "character or a line end. A count with ~ does not come from the model's own tokenizer. "
+        "Neither is ranked. “per 100 chars” is the tokens for 100 characters, and “split chars” "
+        "are the characters that take several tokens. Below the table is the text at the cursor, "
+        f"with one row for each encoding. The marks are: {LEGEND}."
     )
 
     _start = 0  # of the text under the table; it changes only when the cursor leaves that text
@@ -61,7 +64,10 @@ class CompareView(ScrollingView):
         size = buffer.byte_offset(end) - buffer.byte_offset(start)
         figures = compare_rows(slots, end - start, size, workspace.plan)
         absent = [Text(" · ").join(absent)] if absent else []
-        return [*compare_table(figures, workspace.styles, width, notes=notes, wrap=wrap), *absent]
+        return [
+            *compare_table(figures, workspace.styles, width, notes=notes, caveats=False, wrap=wrap),
+            *absent,
+        ]
 
     def _stack(self, width: int, height: int) -> list[Text]:
         workspace, buffer = self.workspace, self.workspace.document.buffer
