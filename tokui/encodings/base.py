@@ -35,7 +35,7 @@ class Info:
     size: int = 0  # with special and added tokens
     normaliser: str = "none"
     byte_fallback: bool = False  # an unknown character becomes one token for each of its bytes
-    pre: str | None = None  # the name that a GGUF file gives to its pre-tokenizer
+    pre: str | None = None  # the name of a GGUF file's pre-tokenizer; None for other files
     pad_token: str | None = None
     max_length: int | None = None  # the longest input in tokens, by the tokenizer's config
     context_length: int | None = None  # the model's window in tokens, by the model's own files

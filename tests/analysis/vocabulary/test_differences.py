@@ -5,7 +5,8 @@ import json
 import pytest
 
 from tests.commands import assert_refused
-from tests.vocabularies import OFFLINE, SMOLLM, reference_ids
+from tests.gguf_files import NORMAL, UNUSED, write_gguf
+from tests.vocabularies import GPT2, OFFLINE, SMOLLM, reference_ids
 from tokui.encodings.store.hub import hub_path
 
 CONFIG = {"chat_template": "{{ messages }}" * 30 + "old ending", "pad_token": "<|im_end|>"}
@@ -98,11 +99,80 @@ def test_one_vocabulary_in_two_kinds_of_file_has_the_same_entries(tokui, load_on
     found = tokui("vocab", "diff", "gpt2", "openai-community/gpt2", "-t", "a  b", "--json").json
     assert not any(found[key] for key in ("added", "removed", "renumbered", "texts"))
     assert "different kinds" in found["notes"][-1]
+    assert found["same_ids"] and found["same"]
+
+
+def converted(folder, pre, padding=0):
+    """A GGUF file with the vocabulary of a model's folder, as a converter writes it."""
+    definition = json.loads((folder / "tokenizer.json").read_text())
+    model, padded = definition["model"], [f"[PAD{1000 + n}]" for n in range(padding)]
+    special = len(definition["added_tokens"])
+    return write_gguf(
+        folder.with_suffix(".gguf"),
+        template=CONFIG["chat_template"],
+        model="gpt2",
+        pre=pre,
+        tokens=[*model["vocab"], *padded],
+        token_type=[3] * special + [NORMAL] * (1000 - special) + [UNUSED] * padding,
+        merges=model["merges"],
+    )
+
+
+def test_a_right_conversion_is_the_same(tokui, copy):
+    folder = copy("a")
+    command = ("vocab", "diff", folder, converted(folder, "smollm", padding=24))
+    result = tokui(*command)
+    assert (result.code, result.out[:8]) == (0, "Same ids") and "pre smollm" in result.out
+    found = tokui(*command, "--json").json
+    assert found["same_ids"] and not (found["added"] or found["settings"] or found["difference"])
+
+
+def test_a_broken_conversion_gets_a_short_text_and_its_cause(tokui, copy):
+    folder = copy("a")
+    command = ("vocab", "diff", folder, converted(folder, "gpt-2"))
+    found = tokui(*command, "--json").json
+    difference = found["difference"]
+    assert not found["same_ids"] and [row["name"] for row in found["settings"]] == ["pre-tokenizer"]
+    assert len(difference["text"]) == 3 and difference["text"][-1].isdigit()
+    assert difference["a_ids"] == reference_ids(str(folder / "tokenizer.json"), difference["text"])
+    assert tokui(*command).out.startswith("Different ids for “")
+
+
+def swap_ids(definition):
+    vocab = definition["model"]["vocab"]
+    vocab["Ġwhich"], vocab["Ġwould"] = vocab["Ġwould"], vocab["Ġwhich"]
+
+
+def add_token(definition, special):
+    token = definition["added_tokens"][0] | {"id": 1000, "content": "<new>", "special": special}
+    definition["added_tokens"].append(token)
+
+
+@pytest.mark.parametrize(
+    ("change", "scope", "cause"),
+    [
+        (lambda d: d.update(normalizer={"type": "Lowercase"}), "plain", "normalisers"),
+        (lambda d: d.update(normalizer={"type": "NFC"}), "not NFC", "normalisers"),
+        (lambda d: d["model"]["merges"].pop(), "plain", "merges"),
+        (swap_ids, "plain", "other ids"),
+        (lambda d: add_token(d, special=False), "plain", "only B reads “<new>”"),
+        (lambda d: add_token(d, special=True), "special", "only B reads “<new>”"),
+    ],
+)
+def test_the_probes_find_each_kind_of_change(tokui, copy, change, scope, cause):
+    found = tokui("vocab", "diff", copy("a"), copy("b", change), "--json").json
+    assert (found["difference"]["scope"], found["same_ids"]) == (scope, scope == "special")
+    assert cause in found["difference"]["cause"] and not found["same"]
 
 
 def test_bad_input_gets_one_line(tokui):
     assert_refused(tokui("vocab", "diff", "bytes", "heuristic"), 2, "no ids")
     assert_refused(tokui("vocab", "diff", "bytes", "bytes", "absent.txt"), 2, "absent.txt")
+
+
+@pytest.mark.parametrize(("name", "pad"), [("bert", "[PAD]"), ("t5", "<pad>"), (GPT2, None)])
+def test_info_shows_a_pad_token_that_the_config_leaves_to_its_class(tokui, name, pad):
+    assert tokui("vocab", "info", name, "--json").json["pad_token"] == pad
 
 
 def test_info_shows_the_pad_token_the_maximum_length_and_the_revision(tokui):

@@ -8,11 +8,14 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from tokui.analysis.vocabulary.pasted_ids import first_difference
+from tokui.analysis.vocabulary.probes import Difference, find_difference
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import TokenKind
 from tokui.text.utf8 import utf8
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
+# Converters fill a vocabulary with these, up to the size of the model's matrix.
+_PADDING = re.compile(rb"(##)?\[(PAD|EMPTY_)[0-9]+\]")
 _IDS_AROUND = 8  # kept from a difference that only the whole text shows
 
 
@@ -62,22 +65,25 @@ class TokenizerDifferences:
     renumbered: Sequence[EntryChange]
     settings: Sequence[TokenizerSettingChange]
     texts: Sequence[TextComparison]
+    difference: Difference | None  # a short text that gets different ids
+
+    @property
+    def same_ids(self) -> bool:
+        """Whether plain text gets the same ids, as far as the probes and the texts show."""
+        return self.difference is None or self.difference.scope == "special"
 
     @property
     def same(self) -> bool:
         changed = self.added or self.removed or self.renumbered or self.settings
-        return not (changed or any(text.lines for text in self.texts))
+        return not (changed or self.difference)
 
     @property
     def notes(self) -> list[str]:
         """What limits the comparison."""
         problems = dict.fromkeys(filter(None, (self.a.template.problem, self.b.template.problem)))
         notes = [f"Some settings could not be compared: {problem}." for problem in problems]
-        if self.settings and self.a.pipeline().keys() != self.b.pipeline().keys():
-            notes.append(
-                "These are different kinds of tokenizer file, so they may describe the same step "
-                "in different words. Only the ids of a text show whether they behave differently."
-            )
+        if not _same_kind(self.a, self.b):
+            notes.append("These are different kinds of file, so only the ids compare their steps.")
         return notes
 
 
@@ -87,24 +93,30 @@ def compare_tokenizers(
     """Compare two tokenizers, also on `texts`: pairs of a path and its text."""
     a.require_ids()
     b.require_ids()
-    entries = list(_paired_entries(a, b))
+    pieces, texts = (_ids_by_piece(a), _ids_by_piece(b)), list(texts)
+    entries = list(_paired_entries(*pieces))
+    compared = [_compare_text(a, b, path, text, most_lines) for path, text in texts]
+    differing = [text for (_, text), c in zip(texts, compared, strict=True) if c.lines]
+    difference = find_difference(a, b, pieces, differing)
     return TokenizerDifferences(
         a,
         b,
         added=sorted((e for e in entries if e.a_id is None), key=lambda e: e.b_id or 0),
         removed=[e for e in entries if e.b_id is None],
         renumbered=[e for e in entries if e.a_id is not None and e.b_id is not None],
-        settings=list(_changed_settings(a, b)),
-        texts=[_compare_text(a, b, path, text, most_lines) for path, text in texts],
+        settings=list(_changed_settings(a, b, difference)),
+        texts=compared,
+        difference=difference,
     )
 
 
-def _paired_entries(a: Encoding, b: Encoding) -> Iterator[EntryChange]:
+def _paired_entries(
+    a_ids: dict[bytes, list[int]], b_ids: dict[bytes, list[int]]
+) -> Iterator[EntryChange]:
     """Pair entries by their bytes, and yield those whose id changed.
 
     Two entries can have the same bytes, as `A` and the byte token `<0x41>` do.
     """
-    a_ids, b_ids = _ids_by_piece(a), _ids_by_piece(b)
     for piece in a_ids | b_ids:
         old, new = a_ids.get(piece, []), b_ids.get(piece, [])
         if old != new:
@@ -116,12 +128,29 @@ def _ids_by_piece(encoding: Encoding) -> dict[bytes, list[int]]:
     ids = defaultdict(list)
     for id in encoding.ids():
         ids[encoding.known_piece(id)].append(id)
-    return ids
+    return {piece: own for piece, own in ids.items() if not _PADDING.fullmatch(piece)}
 
 
-def _changed_settings(a: Encoding, b: Encoding) -> Iterator[TokenizerSettingChange]:
-    old, new = _settings(a), _settings(b)
-    for name in old | new:
+def _same_kind(a: Encoding, b: Encoding) -> bool:
+    return type(a) is type(b) and (a.info.pre is None) == (b.info.pre is None)
+
+
+def _changed_settings(
+    a: Encoding, b: Encoding, difference: Difference | None
+) -> Iterator[TokenizerSettingChange]:
+    """Yield the settings that differ.
+
+    Two kinds of file spell the same step differently, and one may have no place for a setting.
+    Then a step is listed only if it causes a difference, and another setting only if both have it.
+    """
+    a_steps, b_steps = a.pipeline(), b.pipeline()
+    old, new = a_steps | _settings(a), b_steps | _settings(b)
+    names = list(old | new)
+    if not _same_kind(a, b):
+        steps = (a_steps | b_steps).keys() - {"BOS", "EOS", difference and difference.step}
+        comparable = (old.keys() & new.keys()) - steps
+        names = [name for name in names if name in comparable or name.startswith("chat template")]
+    for name in names:
         if old.get(name) != new.get(name):
             yield TokenizerSettingChange(name, old.get(name), new.get(name))
     only_a, only_b = _special_only_in(a, b), _special_only_in(b, a)
@@ -131,7 +160,7 @@ def _changed_settings(a: Encoding, b: Encoding) -> Iterator[TokenizerSettingChan
 
 def _settings(encoding: Encoding) -> dict[str, str]:
     info, template = encoding.info, encoding.chat_template()
-    settings = encoding.pipeline() | dict(template.tokens)
+    settings = dict(template.tokens)
     if info.pad_token:
         settings["pad_token"] = info.pad_token
     if info.token_limit:

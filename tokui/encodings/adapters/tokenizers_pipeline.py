@@ -103,11 +103,17 @@ class Shape:
         ]
         return {
             "normaliser": _with_options(self.normalizers),
-            "pre-tokenizer": _with_options(self.pre_tokenizers),
+            "pre-tokenizer": self._pre_tokenizer(),
             "model": _with_options([self.model]),
             "decoder": _with_options(self.decoders),
             "added-token options": ", ".join(flagged) or "none",
         }
+
+    def _pre_tokenizer(self) -> str:
+        """Its patterns, if it has only those, since a file can spell them in several ways."""
+        if self._splitting and not self.needs_context:
+            return ", then ".join(self._splitting)
+        return _with_options(self.pre_tokenizers)
 
     def cut_rule(self, vocabulary: Callable[[], Iterable[str]]) -> CutRule:
         rule = self._family_rule(vocabulary)

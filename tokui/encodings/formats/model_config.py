@@ -28,6 +28,7 @@ CONFIG_FILES = (_SETTINGS, _SPECIAL_TOKENS, _ADDED_TOKENS, _SENTENCE_SETTINGS, *
 _NO_LIMIT = 10**9  # transformers writes 1e30 for a model with no known limit
 _OPTIONS = ("special", "lstrip", "rstrip", "single_word", "normalized")
 _USUAL_ROLES = tuple(f"{r}_token" for r in ("bos", "eos", "unk", "sep", "pad", "cls", "mask"))
+_USUAL_PADS = ("[PAD]", "<pad>")
 _BERT_OPTIONS = {
     "do_lower_case": "lowercase",
     "strip_accents": "strip_accents",
@@ -86,10 +87,13 @@ class ModelConfig:
     def describe(self, encoding: Encoding) -> Encoding:
         """The encoding with its chat template, pad token and maximum length."""
         tokens = {**encoding.template.tokens, **self.tokens}
+        # Older configs name no pad token, and leave it to the default of the tokenizer's class.
+        usual = next((token for token in _USUAL_PADS if token in encoding.special_tokens), None)
+        default = None if "pad_token" in self.settings else usual
         length = self.settings.get("model_max_length")
         info = replace(
             encoding.info,
-            pad_token=tokens.get("pad_token", encoding.info.pad_token),
+            pad_token=tokens.get("pad_token", encoding.info.pad_token or default),
             max_length=length if type(length) is int and 0 < length < _NO_LIMIT else None,
         )
         return encoding.changed(info=info, template=ChatTemplate(self.templates, tokens))

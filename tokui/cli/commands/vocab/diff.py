@@ -46,15 +46,15 @@ def command(
     offline: bool,
     as_json: bool,
 ) -> int:
-    """Show how two tokenizers differ. Exit with 1 if they do.
+    """Say whether two tokenizers give the same ids. Exit with 1 if they differ in any way.
 
     \b
     Example:
       tokui vocab diff qwen3 ./my-fine-tune prompts.txt
 
-    A and B are any names or paths that -e takes. The result lists the entries that were added,
-    removed or renumbered, and the settings and chat templates that changed. For each FILE, it
-    shows the first lines that get different ids.
+    A and B are any names or paths that -e takes. The verdict comes first: the same ids, or a short
+    text that differs and its cause. Then come the entries, settings and chat templates that
+    changed. For each FILE, it shows the first lines that get different ids.
     """
     choice = EncodingChoice(settings_for_command(offline), (), special, bos_eos=False)
     sources = gather(paths, texts, charset) if paths or texts else []
@@ -75,6 +75,10 @@ def _as_json(found: TokenizerDifferences) -> dict[str, object]:
         "a": found.a.name,
         "b": found.b.name,
         "same": found.same,
+        "same_ids": found.same_ids,
+        "difference": found.difference and found.difference._asdict(),
+        "a_pre": found.a.info.pre,
+        "b_pre": found.b.info.pre,
         "added": [{"piece": _piece(entry), "id": entry.b_id} for entry in found.added],
         "removed": [{"piece": _piece(entry), "id": entry.a_id} for entry in found.removed],
         "renumbered": [

@@ -41,6 +41,7 @@ def _as_json(encoding: Encoding) -> dict[str, object]:
         "base_size": info.base_size,
         "size": info.size,
         "normaliser": info.normaliser,
+        "pre": info.pre,
         "special_tokens": dict(encoding.special_tokens),
         "pad_token": info.pad_token,
         "max_length": info.max_length,

@@ -40,5 +40,6 @@ def load(path: Path) -> Encoding:
     sources = {name: source for name, source in templates.items() if source}
     architecture = metadata.get("general.architecture", str, "")
     length = metadata.get(f"{architecture}.context_length", int, 0)
-    info = replace(encoding.info, context_length=length if length > 0 else None)
+    pre = encoding.info.pre or "default"
+    info = replace(encoding.info, pre=pre, context_length=length if length > 0 else None)
     return encoding.changed(info=info, template=replace(encoding.template, sources=sources))

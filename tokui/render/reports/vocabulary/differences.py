@@ -13,7 +13,9 @@ from tokui.analysis.vocabulary.differences import (
     TokenizerSettingChange,
 )
 from tokui.analysis.vocabulary.pasted_ids import first_difference
+from tokui.analysis.vocabulary.probes import Difference
 from tokui.count import counted
+from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import TokenKind
 from tokui.render.parts.styles import Styles
 from tokui.render.parts.tables import labelled, left_out, spaced, table
@@ -22,19 +24,21 @@ from tokui.text.standins import visible
 
 _CHARACTERS_BEFORE, _CHARACTERS_SHOWN = 30, 140  # of a long setting, around its first difference
 _IDS_BEFORE, _IDS_SHOWN = 2, 10  # of a line, around its first difference
+_HEADLINES = {
+    "plain": "Different ids for",
+    "not NFC": "Same ids, except for text that is not NFC, such as",
+    "special": "Same ids for plain text, but not for special tokens, such as",
+}
 
 
 def render_differences(found: TokenizerDifferences, styles: Styles, limit: int) -> Group:
     """Draw up to `limit` entries of each kind."""
-    names = labelled(
-        styles,
-        [
-            (side, Text.assemble(visible(e.name), (f"  {e.info.size:,} entries", styles.muted)))
-            for side, e in (("A", found.a), ("B", found.b))
-        ],
-    )
-    notes = [Text(visible(note), styles.warning) for note in found.notes]
-    blocks: list[RenderableType] = [Group(names, _verdict(found, styles), *notes)]
+    names = labelled(styles, [("A", _name(found.a, styles)), ("B", _name(found.b, styles))])
+    notes = [Text(visible(note), styles.muted) for note in found.notes]
+    blocks: list[RenderableType] = [
+        Group(*_verdict(found, styles)),
+        Group(names, *_changes(found), *notes),
+    ]
     for title, entries in (
         ("Added in B", found.added),
         ("Removed in B", found.removed),
@@ -49,13 +53,29 @@ def render_differences(found: TokenizerDifferences, styles: Styles, limit: int) 
     return spaced(blocks)
 
 
-def _verdict(found: TokenizerDifferences, styles: Styles) -> Text:
-    if found.same:
-        return Text("The tokenizers are the same: entries, ids and settings.", styles.good)
-    entries = f"{len(found.added):,} added, {len(found.removed):,} removed"
-    entries += f", {len(found.renumbered):,} renumbered"
-    settings = counted(len(found.settings), "setting")
-    return Text(f"The tokenizers differ. Entries: {entries}. {settings} changed.", styles.strong)
+def _name(encoding: Encoding, styles: Styles) -> Text:
+    pre = f", pre {encoding.info.pre}" if encoding.info.pre else ""
+    facts = visible(f"  {encoding.info.size:,} entries{pre}")
+    return Text.assemble(visible(encoding.name), (facts, styles.muted))
+
+
+def _verdict(found: TokenizerDifferences, styles: Styles) -> Iterator[RenderableType]:
+    if (difference := found.difference) is None:
+        rest = " The entries and the settings are the same too." if found.same else ""
+        yield Text(f"Same ids for every text that was tried.{rest}", styles.good)
+        return
+    text = visible(difference.text).replace(" ", "·")
+    yield Text.assemble(
+        (f"{_HEADLINES[difference.scope]} “{text}”", styles.strong),
+        f": {visible(difference.cause)}.",
+    )
+    yield _line(difference, found, styles)
+
+
+def _changes(found: TokenizerDifferences) -> Iterator[Text]:
+    if found.added or found.removed or found.renumbered:
+        entries = f"{len(found.added):,} added, {len(found.removed):,} removed"
+        yield Text(f"Entries: {entries}, {len(found.renumbered):,} renumbered.")
 
 
 def _entries(title: str, entries: Sequence[EntryChange], styles: Styles, limit: int) -> Group:
@@ -92,7 +112,9 @@ def _text(
         yield labelled(styles, rows)
 
 
-def _line(line: LineChange, found: TokenizerDifferences, styles: Styles) -> RenderableType:
+def _line(
+    line: LineChange | Difference, found: TokenizerDifferences, styles: Styles
+) -> RenderableType:
     start = max((first_difference(line.a_ids, line.b_ids) or 0) - _IDS_BEFORE, 0)
     rows = []
     for side, encoding, ids in (("A", found.a, line.a_ids), ("B", found.b, line.b_ids)):

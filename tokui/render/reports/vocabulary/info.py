@@ -37,6 +37,8 @@ def _facts(encoding: Encoding, limit: int) -> Iterator[tuple[str, str]]:
         )
         yield "BOS/EOS", " ".join([*before, "…", *after]) if before or after else "none"
         yield "normaliser", visible(info.normaliser)
+        if info.pre:
+            yield "pre", visible(info.pre)
         yield "pad token", visible(info.pad_token or "none")
         if info.max_length:
             yield "max length", f"{info.max_length:,} tokens"
