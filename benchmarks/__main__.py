@@ -12,6 +12,7 @@ _MODULES = (
     "chats",
     "outline",
     "logs",
+    "recorder",
     "datasets",
     "diffs",
     "training",

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _GROUPS = {
     "Explore": ("app",),
     "Count and price": ("count", "compare", "chat", "dataset"),
-    "Find where the tokens go": ("outline", "log", "diff"),
+    "Find where the tokens go": ("outline", "record", "log", "diff"),
     "Stay within a budget": ("lint", "check", "truncate", "split"),
     "Look at tokens": ("encode", "decode", "inspect", "explain"),
     "Manage tokenizers": ("vocab", "train"),

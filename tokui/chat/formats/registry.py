@@ -64,7 +64,7 @@ WRAPPERS = (
 )
 _BESIDE = names("""
     custom_id key id method url headers metadata timestamp response response_body status usage
-    tokui_record
+    tokui_record sent
 """)
 _ITEMS_TO_DECIDE = 200  # if none of these first items of a list fits a format, it is other data
 

@@ -31,11 +31,21 @@ class RequestLog(LogFormat):
 
     @staticmethod
     def matches(line: JsonObject) -> bool:
+        if "tokui_record" in line:  # requests that were not sent are only requests
+            return line.get("sent") is not False
         usages = (object_at(part, key) for part in _reply_parts(line) for key in _USAGE_KEYS)
         has_usage = "prompt_tokens" in line or any(usages)
         return has_usage and _first(_request_in(line), _MESSAGE_KEYS) is not None
 
     def add(self, line: JsonObject, place: LinePlace) -> None:
+        if "tokui_record" in line:
+            if line["tokui_record"] != 1:
+                self.add_unknown("call that a newer tokui recorded")
+                return
+            if isinstance(status := line.get("status"), int) and status >= 300:
+                return  # a call that was refused is not billed
+            if (reply := object_at(line, "response")).get("incomplete") and "usage" in reply:
+                self.add_unknown("end of a stream that was cut")
         request, replies = _request_in(line), _reply_parts(line)
         usage = _usage_in(replies)
         if usage is None:

@@ -1,0 +1,1 @@
+"""Records a program's calls to models, through a relay on loopback."""
