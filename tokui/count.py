@@ -28,7 +28,8 @@ class Trust:
     @property
     def label(self) -> str:
         """The few words that go beside the figure. An exact figure has none."""
-        words = [self.word] if self.caveats else []
+        spread = "" if self.error is None else f" ±{self.error:.0%}"
+        words = [self.word + spread] if self.caveats else []
         return ", ".join([*words, "assumed"] if self.assumptions else words)
 
     @property

@@ -16,10 +16,12 @@ def as_data(reports: Sequence[ChatReport], *, prompts: bool = False) -> Json:
     results = [_one(report) | ({"prompt": report.prompt} if prompts else {}) for report in reports]
     if len(results) == 1:
         return results[0]
+    total = sum((report.count for report in reports), Count())
     fits = {report.fits for report in reports}
     return {
         "encoding": ", ".join(dict.fromkeys(report.encoding for report in reports)),
-        **sum((report.count for report in reports), Count()).as_json(),
+        **total.as_json(),
+        "error": total.trust.error,
         "cost": total_cost(report.cost for report in reports),
         "calls": reports[0].plan.calls,
         "fits": False if False in fits else None if None in fits else True,
@@ -39,6 +41,7 @@ def _one(report: ChatReport) -> Json:
         "encoding": report.encoding,
         **report.trust.as_json(),
         "assumption": report.trust.assumption,
+        "error": report.trust.error,
         "method": report.method.value,
         "format": report.request.format,
         "line": report.request.line,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from tokui.chat.accuracy import with_measured_error
 from tokui.chat.framing.claude import claude_report
 from tokui.chat.framing.gemini import gemini_report
 from tokui.chat.framing.openai import has_openai_framing, openai_report
@@ -15,6 +16,7 @@ from tokui.chat.templates.report import template_report
 from tokui.chat.templates.sandbox import TemplateError
 from tokui.count import assumed
 from tokui.encodings.base import Encoding
+from tokui.encodings.formats.estimate import Estimate
 from tokui.encodings.names import is_on_this_machine
 from tokui.models.lookup import price_of
 from tokui.models.model import Model, Provider, read_model
@@ -56,9 +58,14 @@ class RequestCounter:
         warnings += [f"{sentence}." for sentence in options.plan.missing_prices(price)]
         is_guess = match.is_unknown and report.method is Method.OPENAI
         guess = assumed((match.warning or "").removesuffix(".") if is_guess else None)
+        trust = self.encoding.trust & report.trust & guess
+        if match.model and report.method is not Method.TEMPLATE:
+            is_stand_in = match.is_unknown and not match.model.assumption
+            has_tokenizer = not (is_stand_in or isinstance(self.encoding, Estimate))
+            trust = with_measured_error(trust, report, match.model, has_tokenizer=has_tokenizer)
         return replace(
             report,
-            trust=self.encoding.trust & report.trust & guess,
+            trust=trust,
             warnings=tuple(warnings),
             least_cached=match.model.figures.least_cached if match.model else None,
             model=match.model,
@@ -74,9 +81,13 @@ class RequestCounter:
         figures, is_own = model.figures, model == encoding.model
         if self._options.template is None:
             if model.provider is Provider.ANTHROPIC and not encoding.has_ids:
-                return claude_report(request, encoding, self._count_text, model, figures)
+                return claude_report(request, encoding, self._count_text, model)
             if model.provider is Provider.GOOGLE and (is_own or not template.sources):
                 return gemini_report(request, encoding, self._count_text, figures)
+            is_foreign = not (template.sources or has_openai_framing(encoding))
+            if is_foreign and request.api is Api.GEMINI and not model.provider:
+                usual = read_model("gemini").figures
+                return gemini_report(request, encoding, self._count_text, usual)
         if template.sources:
             report = template_report(request, encoding, template, self._options)
             if not template.problem:

@@ -8,6 +8,7 @@ from bisect import bisect_left
 
 from tokui.chat.request import Media
 from tokui.models.figures import (
+    CroppedImageRule,
     FittedImageRule,
     LevelImageRule,
     ModelFigures,
@@ -26,17 +27,26 @@ def image_tokens(image: Media, figures: ModelFigures, detail: str = "") -> int |
     rule = figures.image
     level = (image.detail or detail).lower().removeprefix("media_resolution_")
     if isinstance(rule, LevelImageRule):
-        return rule.levels.get(level, rule.default)
+        tokens = rule.levels.get(level, rule.default)
+        size = image_size(image.data) if rule.is_grid else None
+        return grid_tokens(*size, tokens) if size else tokens
     if isinstance(rule, TiledImageRule) and level == "low":
         return rule.base
-    if isinstance(rule, PatchedImageRule) and level not in ("", "auto", "high"):
-        return None  # only the budget of high detail is known
+    if isinstance(rule, PatchedImageRule):
+        if level in ("", "auto"):
+            level = "original" if rule.is_original_by_default else "high"
+        if level == "original" and rule.original:
+            rule = rule._replace(budget=rule.original[0], max_side=rule.original[1])
+        elif level != "high":
+            return None  # its budget is not known
     if rule is None or (size := image_size(image.data)) is None:
         return None
     if isinstance(rule, FittedImageRule):
         return fitted_tokens(*size, rule)
     if isinstance(rule, TiledImageRule):
         return tiled_tokens(*size, rule)
+    if isinstance(rule, CroppedImageRule):
+        return cropped_tokens(*size, rule)
     return patched_tokens(*size, rule)
 
 
@@ -80,6 +90,8 @@ def tiled_tokens(width: int, height: int, rule: TiledImageRule) -> int:
 
 def patched_tokens(width: int, height: int, rule: PatchedImageRule) -> int:
     """OpenAI's newer models: shrink until whole patches fit the budget, then multiply."""
+    if (side := max(width, height)) > rule.max_side:
+        width, height = (max(length * rule.max_side // side, 1) for length in (width, height))
     across, down = width / rule.patch, height / rule.patch
     if math.ceil(across) * math.ceil(down) > rule.budget:
         scale = math.sqrt(rule.budget / (across * down))
@@ -87,4 +99,19 @@ def patched_tokens(width: int, height: int, rule: PatchedImageRule) -> int:
         scale = min(max(math.floor(across), 1) / across, max(math.floor(down), 1) / down)
         across, down = round(across * scale, 6), round(down * scale, 6)
     patches = min(math.ceil(across) * math.ceil(down), rule.budget)
-    return math.ceil(round(patches * rule.multiplier, 6))
+    return math.ceil(patches * rule.multiplier)  # the bills round up a float's error too
+
+
+def cropped_tokens(width: int, height: int, rule: CroppedImageRule) -> int:
+    """Gemini 2.0: square crops whose side is two thirds of the short side, and the whole image."""
+    if max(width, height) <= rule.small_side:
+        return rule.tokens
+    least, most = rule.crop_sides
+    side = min(max(min(width, height) * 2 // 3, least), most)
+    return rule.tokens * (math.ceil(width / side) * math.ceil(height / side) + 1)
+
+
+def grid_tokens(width: int, height: int, budget: int) -> int:
+    """Gemini 3: the largest grid of the image's shape that is within the budget."""
+    across, down = (math.isqrt(budget * a // b) for a, b in ((width, height), (height, width)))
+    return min(max(across, 1) * max(down, 1), budget)

@@ -30,6 +30,7 @@ class NotCounted:
     ) -> None:
         """The unknown keys of the tools and messages, except those for which `is_counted` holds."""
         parts: list[Tool | Message] = [tool for tool in request.tools if not tool.deferred]
+        parts += [tool for m in request.messages for block in m.blocks for tool in block.tools]
         for part in (*parts, *request.messages):
             fields = part.unread
             for block in part.blocks if isinstance(part, Message) else ():

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from tokui.chat.request import RESULT_ROLES, SYSTEM_ROLES, Message, Request, Tool
+from tokui.chat.request import RESULT_ROLES, SYSTEM_ROLES, Message, Request, Tool, compact
 from tokui.count import Count, Trust, estimate
 from tokui.models.model import Model
 from tokui.models.plan import Plan
@@ -25,7 +25,9 @@ class ChatOptions:
     plan: Plan = field(default_factory=Plan)  # its calls and discounts set the cost
 
 
-UNPUBLISHED = estimate("the provider does not publish how it lays out such a request")
+UNPUBLISHED = estimate(
+    "the layout of such a request is not published, so it is worked out from bills"
+)
 INCOMPLETE = estimate("a part of the request is not counted")
 
 
@@ -48,6 +50,22 @@ class PartKind(StrEnum):
     FRAMING = "framing"
 
 
+class Mark(StrEnum):
+    """What a segment of the prompt is."""
+
+    TEXT = "text"
+    SPECIAL = "special"
+    HEADING = "heading"  # tokui's own words, where the real framing is not known
+    BREAKPOINT = "breakpoint"  # tokui's own words for a cache breakpoint
+
+
+class Segment(NamedTuple):
+    """A stretch of the prompt that the model reads."""
+
+    text: str
+    mark: Mark = Mark.TEXT
+
+
 @dataclass(frozen=True, slots=True)
 class Part:
     """The tokens of one message, one tool, or what the provider adds around them."""
@@ -58,6 +76,13 @@ class Part:
     location: JsonLocation
     subject: Message | Tool | None = None  # None for framing
     blocks: tuple[int, ...] = ()  # the tokens of each of a message's blocks, if they are known
+    reading: tuple[Segment, ...] = ()  # what the model reads for it
+    framing_before: int = 0  # the tokens of the last part, the framing, that stand just before it
+
+    @property
+    def text(self) -> str:
+        """What the model reads for it, without tokui's own marks for cache breakpoints."""
+        return "".join([text for text, mark in self.reading if mark is not Mark.BREAKPOINT])
 
     @property
     def position(self) -> int:
@@ -84,22 +109,6 @@ class Part:
         return next(filter(None, texts), "")[:200]
 
 
-class Mark(StrEnum):
-    """What a segment of the prompt is."""
-
-    TEXT = "text"
-    SPECIAL = "special"
-    HEADING = "heading"  # tokui's own words, where the real framing is not known
-    BREAKPOINT = "breakpoint"  # tokui's own words for a cache breakpoint
-
-
-class Segment(NamedTuple):
-    """A stretch of the prompt that the model reads."""
-
-    text: str
-    mark: Mark = Mark.TEXT
-
-
 class Breakpoint(NamedTuple):
     """A cache breakpoint, and the size of the prompt before it."""
 
@@ -121,7 +130,6 @@ class ChatReport:
     warnings: tuple[str, ...] = ()
     uncounted: tuple[str, ...] = ()
     breakpoints: tuple[Breakpoint, ...] = ()
-    message_framing: int = 0  # the estimated framing of each message after the first
     least_cached: int | None = None  # the provider does not cache a shorter prefix
     model: Model | None = None  # the model whose figures and prices were used
     provider: str | None = None  # whose API gave the total
@@ -150,6 +158,13 @@ class ChatReport:
     @property
     def prompt(self) -> str:
         return "".join([segment.text for segment in self.reading])
+
+    @property
+    def reading_note(self) -> str:
+        """What to say wherever the reading is shown. It is empty for a chat template's output."""
+        if self.method is Method.TEMPLATE:
+            return ""
+        return "This layout is worked out from bills, and may not be the provider's real prompt."
 
     @property
     def cost(self) -> float | None:
@@ -192,7 +207,16 @@ class ChatReport:
         return largest if len(tools) > 1 and largest and largest.tokens else None
 
 
-def message_part(message: Message, tokens: int, blocks: Sequence[int] = ()) -> Part:
+def message_part(
+    message: Message,
+    tokens: int,
+    blocks: Sequence[int] = (),
+    reading: tuple[Segment, ...] | None = None,
+    framing_before: int = 0,
+) -> Part:
+    """With no `reading`, the part's text is the message's own."""
+    if reading is None:
+        reading = (Segment("\n".join(message.pieces)),) if tokens else ()
     label = message.role
     if calls := message.calls:
         label = "call " + ", ".join(dict.fromkeys(call.name for call in calls))
@@ -201,15 +225,25 @@ def message_part(message: Message, tokens: int, blocks: Sequence[int] = ()) -> P
     elif message.name:
         label += f" {message.name}"
     kind = PartKind.SYSTEM if message.role in SYSTEM_ROLES else PartKind.MESSAGE
-    return Part(kind, label, tokens, message.location, message, tuple(blocks))
+    return Part(
+        kind, label, tokens, message.location, message, tuple(blocks), reading, framing_before
+    )
 
 
-def tool_part(tool: Tool, tokens: int) -> Part:
+def tool_part(
+    tool: Tool, tokens: int, reading: tuple[Segment, ...] | None = None, framing_before: int = 0
+) -> Part:
+    """With no `reading`, the part's text is the tool as JSON."""
+    if reading is None:
+        members = {"name": tool.name, "description": tool.description}
+        reading = (Segment(compact(members | {"parameters": tool.parameters})),) if tokens else ()
     label = f"{tool.namespace}.{tool.name}" if tool.namespace else tool.name
-    return Part(PartKind.TOOL, label, tokens, tool.location, tool)
+    return Part(PartKind.TOOL, label, tokens, tool.location, tool, (), reading, framing_before)
 
 
-def with_framing(parts: Sequence[Part], total: int, request: Request) -> tuple[Part, ...]:
+def with_framing(
+    parts: Sequence[Part], total: int, request: Request, reading: tuple[Segment, ...] = ()
+) -> tuple[Part, ...]:
     """Add a last part, the framing, so that the parts add up to the total.
 
     Two texts can have fewer tokens together than apart. If the parts are then more than the
@@ -222,19 +256,17 @@ def with_framing(parts: Sequence[Part], total: int, request: Request) -> tuple[P
             if taken := min(max(-rest, 0), parts[index].tokens):
                 parts[index] = replace(parts[index], tokens=parts[index].tokens - taken, blocks=())
                 rest += taken
-    return (*parts, Part(PartKind.FRAMING, "framing", rest, request.location))
+    return (*parts, Part(PartKind.FRAMING, "framing", rest, request.location, reading=reading))
 
 
-def find_breakpoints(
-    parts: Sequence[Part], request: Request, message_framing: int
-) -> tuple[Breakpoint, ...]:
+def find_breakpoints(parts: Sequence[Part], request: Request) -> tuple[Breakpoint, ...]:
     """The breakpoints of parts that are in the order of the cache, without the last framing."""
     found = []
-    before = framing = 0
+    before = 0
     for index, part in enumerate(parts):
+        before += part.framing_before
         if isinstance(part.subject, Message):
-            before += framing
-            within, framing = before, message_framing
+            within = before
             for block, tokens in zip(part.subject.blocks, part.blocks, strict=False):
                 within += tokens
                 found += [Breakpoint(index, within, block.cache.seconds)] if block.cache else []

@@ -14,18 +14,25 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from tokui.text.json_positions import JsonLocation
+from tokui.errors import InputError
+from tokui.text.json_positions import JsonLocation, parse_json
 
 Json = dict[str, Any]
 SYSTEM_ROLES = ("system", "developer")
 RESULT_ROLES = ("tool", "function")
 NOWHERE = JsonLocation()
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str)
+_SPACED = json.JSONEncoder(ensure_ascii=False, default=str)
 
 
 def compact(value: object) -> str:
     """JSON with no spaces and no escapes for letters."""
     return _ENCODER.encode(value)
+
+
+def spaced(value: object) -> str:
+    """JSON with a space after each comma and colon, and no escapes for letters."""
+    return _SPACED.encode(value)
 
 
 class Api(StrEnum):
@@ -73,13 +80,14 @@ class Call:
     id: str | None = None
     quoted: bool = field(default=False, compare=False)  # the arguments were given as a string
     free_form: bool = field(default=False, compare=False)  # they are any text, not JSON
+    stored: bool = field(default=False, compare=False)  # it has the id that OpenAI gave the item
 
     @property
     def parsed(self) -> Any:
         """The arguments as an object, or as text if they are not one."""
         try:
-            value = json.loads(self.text or "{}")
-        except (ValueError, RecursionError):
+            value = parse_json(self.text or "{}")
+        except InputError:
             return self.text
         return value if isinstance(value, dict) or not self.quoted else self.text
 
@@ -126,6 +134,7 @@ class ContentBlock:
     hidden: str = ""  # what the provider sees that is not text: a signature, or an OTHER's JSON
     unread: tuple[UnreadField, ...] = ()
     cache: CacheMark | None = field(default=None, compare=False)  # a breakpoint after this block
+    tools: tuple["Tool", ...] = ()  # those that an OTHER block loads in mid-conversation
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -200,6 +209,7 @@ class Tool:
     parameters: Json = field(default_factory=dict, compare=False)  # the JSON Schema, parsed
     schema_location: JsonLocation = field(default=NOWHERE, compare=False)
     written: Json | None = field(default=None, compare=False)  # if templates can read it as it is
+    type: str = field(default="", compare=False)  # of a built-in tool, with its version
 
     @property
     def position(self) -> int:
@@ -218,6 +228,17 @@ class Tool:
         properties = self.parameters.get("properties")
         for name, schema in properties.items() if isinstance(properties, dict) else ():
             yield name, schema, self.schema_location.child("properties", name)
+
+
+@dataclass(frozen=True, slots=True)
+class ReplySchema:
+    """The JSON Schema that the reply must follow. It is read from one of the request's settings."""
+
+    setting: str  # that setting's name
+    schema: Json
+    location: JsonLocation
+    name: str = "response"
+    description: str = ""
 
 
 @dataclass(slots=True)
@@ -240,6 +261,7 @@ class Request:
     item: int | None = None  # only in a list of requests, from 1
     warnings: tuple[str, ...] = ()
     written: Mapping[str, Any] = field(default_factory=dict)  # the body that `api` takes
+    reply_schema: ReplySchema | None = None
 
     @classmethod
     def of_text(cls, text: str, *warnings: str) -> "Request":

@@ -39,7 +39,8 @@ def price_of(
         standard = _overridden(standard, standard, own)
     # A window that the user sets is the only limit.
     input_limit = None if own.window else model.figures.input_limit
-    return Price(model.name, standard, own.window or listing.window, source, batch, input_limit)
+    window = own.window or listing.window or model.figures.window
+    return Price(model.name, standard, window, source, batch, input_limit)
 
 
 def _override(model: str, settings: Settings) -> PriceOverride:

@@ -97,7 +97,7 @@ class Model(NamedTuple):
         """Its limits, framing and cache rules. Its prices come from `price_of`."""
         from tokui.models.figures import figures_of
 
-        return figures_of(self.base_name if self.provider else "")
+        return figures_of(self.base_name, self.name) if self.provider else figures_of("")
 
 
 @lru_cache(maxsize=1024)

@@ -79,8 +79,9 @@ class PromptBlock:
 def prompt_blocks(report: ChatReport) -> list[PromptBlock]:
     """The blocks in the order in which the model reads them."""
     blocks: list[PromptBlock] = []
-    start, framing, section = 0, 0, PromptSection.SYSTEM
+    start, section = 0, PromptSection.SYSTEM
     for part in report.parts:
+        start += part.framing_before
         if isinstance(tool := part.subject, Tool):
             block = PromptBlock(part, PromptSection.TOOLS, start, start + part.tokens, tool)
             in_prompt = not (tool.deferred or is_web_search(tool))
@@ -88,7 +89,6 @@ def prompt_blocks(report: ChatReport) -> list[PromptBlock]:
         elif part.subject:
             if part.kind is not PartKind.SYSTEM:
                 section = PromptSection.MESSAGES
-            start, framing = start + framing, report.message_framing
             blocks += _message_blocks(part, section, start, report.method)
         start += part.tokens
     return blocks

@@ -7,10 +7,9 @@ from tokui.chat.formats.common.blocks import (
     call_block,
     media_block,
     media_kind,
-    other_block,
 )
 from tokui.chat.formats.common.body import finish_request
-from tokui.chat.formats.common.fields import Fields, dicts_in
+from tokui.chat.formats.common.fields import Fields, dicts_in, other_block
 from tokui.chat.formats.common.tools import built_in_tool, each_tool
 from tokui.chat.request import (
     Api,
@@ -59,7 +58,7 @@ def read(value: Any, location: JsonLocation) -> Request:
         for message in _read_contents(*fields.take("system_instruction")):
             message.role, message.number = "system", 0
             messages.append(message)
-        tools += [tool for item in fields.objects("tools") for tool in _read_tools(item)]
+        tools += [tool for item in _tool_entries(fields) for tool in _read_tools(item)]
     messages += _read_contents(*body.take("contents"))
     request = finish_request(body, Api.GEMINI, messages, tools, *options)
     request.model = request.model and request.model.rpartition("models/")[2]
@@ -152,13 +151,21 @@ def _block(part: Fields) -> ContentBlock:
     return block
 
 
+def _tool_entries(fields: Fields) -> list[Fields]:
+    """The API takes one entry in place of a list of them."""
+    if isinstance(fields.value.get("tools"), dict):
+        return [Fields(*fields.take("tools"), camel=True)]
+    return fields.objects("tools")
+
+
 def _read_tools(item: Fields) -> list[Tool]:
     """One entry of `tools`. Every key but the function declarations is a built-in tool."""
     tools = each_tool(item.objects("function_declarations"))
     for key in item.value:
         value, location = item.take(key)
         if value is not None:
-            tools.append(built_in_tool(Fields({key: value}, location), snake_case(key)))
+            name = snake_case(key)
+            tools.append(built_in_tool(Fields({key: value}, location), name, name))
     return tools
 
 

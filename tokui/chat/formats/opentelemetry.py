@@ -8,10 +8,9 @@ from tokui.chat.formats.common.blocks import (
     call_block,
     media_block,
     media_kind,
-    other_block,
 )
 from tokui.chat.formats.common.body import finish_request, read_messages
-from tokui.chat.formats.common.fields import Fields, dicts_in, each_object, names
+from tokui.chat.formats.common.fields import Fields, dicts_in, each_object, names, other_block
 from tokui.chat.formats.common.messages import finish, read_system
 from tokui.chat.formats.common.tools import each_tool, read_tools
 from tokui.chat.request import (

@@ -4,14 +4,13 @@ from typing import Any
 
 from tokui.chat.formats.common.blocks import (
     call_block,
-    other_block,
     read_call,
     read_content,
 )
 from tokui.chat.formats.common.body import finish_request
-from tokui.chat.formats.common.fields import Fields, dicts_in, each_object
+from tokui.chat.formats.common.fields import Fields, dicts_in, each_object, other_block
 from tokui.chat.formats.common.messages import finish, read_message, read_system
-from tokui.chat.formats.common.tools import read_tools
+from tokui.chat.formats.common.tools import each_tool, read_tools
 from tokui.chat.request import Api, BlockKind, ContentBlock, Message, Request, compact
 from tokui.text.json_positions import JsonLocation
 
@@ -25,6 +24,7 @@ _BUILT_IN_CALLS = {
     "apply_patch_call": "operation",
 }
 _OUTPUTS = tuple(f"{call}_output" for call in (*_NAMED_CALLS, *_BUILT_IN_CALLS))
+_TOOL_LISTS = ("additional_tools", "tool_search_output")
 _OWN_ITEMS = ("reasoning", *_NAMED_CALLS, *_BUILT_IN_CALLS, *_OUTPUTS)
 _OWN_BLOCKS = ("input_text", "input_image", "input_file", "output_text")
 _INSTEAD_OF_INPUT = {"instructions", "conversation"}
@@ -95,6 +95,11 @@ def _read_item(item: Fields, kind: str, number: int) -> Message:
         message.blocks = tuple(read_content(compact(output) if is_data else output, location, item))
     elif kind == "reasoning":
         message.blocks = _reasoning(item)
+    elif kind in _TOOL_LISTS:
+        item.ignore(("role", "call_id", "execution"))
+        tools = tuple(each_tool(item.objects("tools")))
+        message.role = "developer"
+        message.blocks = (ContentBlock(BlockKind.OTHER, item.location, label=kind, tools=tools),)
     else:
         message.blocks = (other_block(item, kind),)
         return message

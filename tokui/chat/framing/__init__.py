@@ -1,1 +1,5 @@
-"""What each provider adds around the messages and tools of a request."""
+"""Render a request as each provider bills it.
+
+No provider publishes its layout. These rules give the tokens of recorded bills, which
+`make accuracy` measures, so the text may not be the provider's real prompt.
+"""

@@ -1,89 +1,259 @@
-"""Estimate a request for Claude. Anthropic does not publish how it lays out a prompt."""
+"""Render a request as Anthropic bills it: tools as JSON, and calls and results as XML."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import groupby
 
-from tokui.chat.framing.blocks import BlockCounter
-from tokui.chat.framing.layout import layout, tool_json
-from tokui.chat.report import (
-    UNPUBLISHED,
-    ChatReport,
-    Method,
-    Part,
-    PartKind,
-    find_breakpoints,
-    message_part,
-    tool_part,
-    with_framing,
+from tokui.chat.framing.prompt import Prompt
+from tokui.chat.report import UNPUBLISHED, ChatReport, Method
+from tokui.chat.request import (
+    RESULT_ROLES,
+    SYSTEM_ROLES,
+    BlockKind,
+    Call,
+    ContentBlock,
+    Message,
+    Request,
+    Tool,
+    ToolKind,
+    spaced,
 )
-from tokui.chat.request import BlockKind, ContentBlock, Request, ToolKind
 from tokui.encodings.base import Encoding
 from tokui.encodings.formats.claude import MESSAGE_FRAMES
-from tokui.models.figures import ModelFigures
 from tokui.models.model import Model
 
-_FURTHER_MESSAGE = 3  # a guess: only the frame of a single message has been measured
-_SCHEMA_KEY = "input_schema"
+_SORTED = json.JSONEncoder(sort_keys=True, default=str)
+# ctok counts a text as if a space stood before it. This character joins nothing that follows it.
+_NO_SPACE = "一"
 
 
 def claude_report(
-    request: Request,
-    encoding: Encoding,
-    count: Callable[[str], int],
-    model: Model,
-    figures: ModelFigures,
+    request: Request, encoding: Encoding, count: Callable[[str], int], model: Model
 ) -> ChatReport:
     """The parts are in the order of the cache: tools, system prompt, messages."""
-    counter = BlockCounter(request, count, figures)
-    parts = []
-    if request.tools and figures.tool_preamble:
-        is_forced = request.tool_choice in ("required", "function")
-        tokens = figures.tool_preamble.forced if is_forced else figures.tool_preamble.auto
-        parts.append(Part(PartKind.FRAMING, "tool instructions", tokens, request.location))
-    elif request.tools:
-        counter.not_counted.add("the API's instructions for using tools")
-    for tool in request.tools:
-        is_listed = tool.kind is not ToolKind.BUILT_IN and not tool.deferred
-        parts.append(tool_part(tool, count(tool_json(tool, _SCHEMA_KEY)) if is_listed else 0))
-
-    last_question = max((i for i, m in enumerate(request.messages) if m.role == "user"), default=0)
-    for index, message in enumerate(request.messages):
-        keeps_thinking = index > last_question or not figures.drops_earlier_thinking
-        counts = []
-        for block in message.blocks:
-            if block.kind is not BlockKind.THINKING:
-                found = _found_tool(block, request)
-                counts.append(count(found) if found else counter.tokens(block, message))
-                continue
-            counts.append(count(block.text) if keeps_thinking else 0)
-            if keeps_thinking and block.hidden:
-                counter.not_counted.add("encrypted thinking", message.title)
-        parts.append(message_part(message, sum(counts), counts))
-
-    breakpoints = find_breakpoints(parts, request, _FURTHER_MESSAGE)
-    most = figures.cache.max_breakpoints if figures.cache else None
-    warnings = []
-    if most and len(breakpoints) > most:
-        warnings.append(f"{len(breakpoints)} cache breakpoints: a request may have at most {most}.")
-    framing = MESSAGE_FRAMES[model.tokenizer or "3.0"] + _FURTHER_MESSAGE * max(
-        len(request.messages) - 1, 0
+    figures = model.figures
+    prompt = Prompt(request, count, figures)
+    _Writer(prompt, MESSAGE_FRAMES[model.tokenizer or "3.0"]).write_request()
+    report = prompt.report(
+        encoding.name, Method.CLAUDE, UNPUBLISHED, prompt.uncounted(), has_breakpoints=True
     )
-    return ChatReport(
-        request,
-        encoding.name,
-        Method.CLAUDE,
-        UNPUBLISHED,
-        with_framing(parts, framing + sum(part.tokens for part in parts), request),
-        tuple(layout(parts, _SCHEMA_KEY)),
-        tuple(warnings),
-        counter.finish(),
-        breakpoints,
-        _FURTHER_MESSAGE,
-    )
+    found, most = len(report.breakpoints), figures.cache and figures.cache.max_breakpoints
+    if most and found > most:
+        warning = f"{found} cache breakpoints: a request may have at most {most}."
+        return replace(report, warnings=(warning,))
+    return report
 
 
-def _found_tool(block: ContentBlock, request: Request) -> str | None:
-    """The definition that the API puts in place of a reference to a deferred tool."""
-    if block.label != "tool_reference":
-        return None
-    tools = (tool for tool in request.tools if tool.name == block.hidden and tool.is_function)
-    return next((tool_json(tool, _SCHEMA_KEY) for tool in tools), None)
+class _Writer:
+    """Writes one request. `frame` is what a request of one message adds to its text."""
+
+    def __init__(self, prompt: Prompt, frame: int) -> None:
+        assert prompt.figures.claude
+        self._prompt, self._request, self._frame = prompt, prompt.request, frame
+        self._rules = prompt.figures.claude
+        self._is_forced = prompt.request.tool_choice in ("required", "function")
+        self._tools = {tool.name: tool for tool in prompt.request.tools}
+        self._last_text = ""  # in this turn
+        self._has_called = False
+
+    def write_request(self) -> None:
+        request, prompt, rules = self._request, self._prompt, self._rules
+        opening = request.opening_system_messages
+        system = request.messages[:opening]
+        has_system = any(block.text for message in system for block in message.blocks)
+        if request.tools:
+            self._write_tools()
+        if system:
+            prompt.mark(has_system and bool(request.tools), prompt.heading("system"))
+            prompt.cut(_NO_SPACE)
+            self._write_texts(system)
+        if schema := request.reply_schema:
+            prompt.mark(has_system or bool(request.tools))
+            prompt.start_part()
+            prompt.stand_in("instructions for the reply's schema", rules.schema)
+            prompt.write(json.dumps(schema.schema, indent=2))
+            prompt.end_addition("reply schema", schema.location)
+        if tokens := self._thinking_instructions():
+            prompt.add_instructions("thinking instructions", tokens)
+        self._write_turns(request.messages[opening:])
+        if not request.ends_with_assistant:
+            prompt.mark(rules.turn, prompt.heading("assistant"))
+        if request.forced and request.tools:
+            prompt.mark(rules.named_tool)
+            prompt.cut("name")
+            prompt.write(f'="{request.forced}">')
+
+    def _write_tools(self) -> None:
+        request, prompt, rules = self._request, self._prompt, self._rules
+        if preamble := prompt.figures.tool_preamble:
+            tokens = preamble.forced if self._is_forced else preamble.auto
+            match request.setting("tool_choice"):
+                case {"disable_parallel_tool_use": True}:
+                    tokens += rules.no_parallel_calls
+            tokens += rules.deferred_tools if any(tool.deferred for tool in request.tools) else 0
+            prompt.add_instructions("tool instructions", tokens)
+        else:
+            prompt.not_counted.add("the API's instructions for using tools")
+        prompt.add_framing(1)
+        for tool in request.tools:
+            if tool.deferred:
+                prompt.add_tool(tool)
+            elif tool.kind is ToolKind.BUILT_IN:
+                prompt.add_built_in_tool(tool)
+            else:
+                prompt.add_tool(tool, _definition(tool))
+                prompt.write("\n")
+
+    def _thinking_instructions(self) -> int:
+        request, rules = self._request, self._rules
+        match request.setting("thinking"):
+            case {"type": "enabled"}:
+                return rules.thinking + bool(request.tools or request.reply_schema)
+            case {"type": "adaptive"} if not self._is_forced:
+                return rules.adaptive_thinking
+        return 0
+
+    def _write_turns(self, messages: Sequence[Message]) -> None:
+        """Neighbours with one role are one turn. Results are in the user's turn."""
+        prompt, rules, before = self._prompt, self._rules, ""
+        prompt.add_framing(self._frame - rules.turn)
+        for role, group in groupby(messages, _role):
+            if not before:
+                tokens = rules.opening_assistant if role == "assistant" else 0
+            elif {role, before} == {"user", "tool result"}:
+                tokens = rules.text_after_results
+            else:
+                tokens = rules.system_turn if role == "system" else rules.turn
+            prompt.mark(tokens, prompt.heading(role))
+            self._last_text = ""
+            if role == "tool result":
+                self._write_results(list(group))
+            elif role == "assistant":
+                self._write_reply(list(group))
+            else:
+                self._write_texts(list(group))
+            before = role
+
+    def _write_texts(self, messages: Sequence[Message]) -> None:
+        """A line end goes between two texts, unless white space is there already."""
+        prompt = self._prompt
+        for message in messages:
+            prompt.start_part()
+            for block in message.blocks:
+                if block.kind is BlockKind.TEXT and block.text:
+                    if self._last_text[-1:].strip() and block.text[0].strip():
+                        prompt.write("\n")
+                    self._last_text = block.text
+                self._write_block(block, message)
+                prompt.end_block(block)
+            prompt.end_message(message)
+
+    def _write_reply(self, messages: Sequence[Message]) -> None:
+        prompt, rules = self._prompt, self._rules
+        total, written = sum(len(message.calls) for message in messages), 0
+        has_text = False
+        for message in messages:
+            prompt.start_part()
+            for block in message.blocks:
+                if block.call is None:
+                    self._write_block(block, message)
+                    has_text |= block.kind is BlockKind.TEXT and bool(block.text)
+                else:
+                    written += 1
+                    if written == 1:
+                        self._start_calls(has_text=has_text)
+                    prompt.write(_invocation(block.call))
+                    prompt.add_framing(rules.call + rules.parameter * len(block.call.as_object))
+                    prompt.write("</function_calls>" if written == total else "")
+                prompt.end_block(block)
+            prompt.end_message(message)
+
+    def _start_calls(self, *, has_text: bool) -> None:
+        prompt, rules = self._prompt, self._rules
+        prompt.write("\n\n<function_calls>\n" if has_text else "<function_calls>\n")
+        prompt.add_framing(rules.calls + (rules.text_before_calls if has_text else 0))
+        if not (has_text or self._has_called or self._is_forced):
+            prompt.add_framing(rules.first_calls)
+        self._has_called = True
+
+    def _write_results(self, messages: Sequence[Message]) -> None:
+        """One result stands alone. Each of several has its tool's name."""
+        prompt, are_named = self._prompt, len(messages) > 1
+        for number, message in enumerate(messages, 1):
+            is_error = any(flag.name == "is_error" for flag in message.flags)
+            opening, closing = ("<error>", "</error>") if is_error else ("", "")
+            if not is_error and are_named and not any(map(self._loaded_tools, message.blocks)):
+                opening, closing = "<output>", "</output>"
+            if are_named:
+                opening = f"<result>\n<name>{message.name or ''}</name>\n{opening}"
+                closing += "\n</result>\n"
+            if number == 1:
+                opening = "<function_results>" + "\n" * are_named + opening
+            if number == len(messages):
+                closing += "</function_results>"
+            prompt.start_part()
+            prompt.write(opening)
+            prompt.add_framing(self._rules.error if is_error else 0)
+            for block in message.blocks:
+                self._write_block(block, message)
+                prompt.end_block(block)
+            prompt.write(closing)
+            prompt.end_message(message)
+
+    def _write_block(self, block: ContentBlock, message: Message) -> None:
+        prompt, rules = self._prompt, self._rules
+        if block.kind is BlockKind.TEXT:
+            prompt.write(block.text)
+            prompt.add_framing(rules.document if block.label == "document" else 0)
+            if block.hidden:
+                prompt.not_counted.add("the API's instructions for citations")
+        elif block.call:
+            prompt.write(_invocation(block.call))
+        elif block.kind is BlockKind.THINKING:
+            if prompt.figures.drops_earlier_thinking and message.number < prompt.last_question:
+                return
+            if block.text:
+                prompt.write(f"<thinking>{block.text}</thinking>\n\n")
+                prompt.add_framing(rules.thinking_block)
+            if block.hidden:  # the text may only sum up what the signature holds
+                prompt.not_counted.add("encrypted thinking", message.title)
+        elif tools := self._loaded_tools(block):
+            listed = "".join([f"{_definition(tool)}\n" for tool in tools])
+            prompt.write(f"<functions>\n{listed}</functions>")
+            is_added = block.label == "tool_addition"
+            prompt.add_framing(rules.tool_addition if is_added else rules.tool_reference)
+        else:
+            prompt.write_other(block, message)
+
+    def _loaded_tools(self, block: ContentBlock) -> list[Tool]:
+        """The functions whose definitions the API puts in place of a block."""
+        if block.label not in ("tool_reference", "tool_addition"):
+            return []
+        self._tools.update({tool.name: tool for tool in block.tools})
+        tools = block.tools or [self._tools.get(block.hidden)]
+        return [tool for tool in tools if tool and tool.is_function]
+
+
+def _role(message: Message) -> str:
+    role = message.role
+    return "tool result" if role in RESULT_ROLES else "system" if role in SYSTEM_ROLES else role
+
+
+def _definition(tool: Tool) -> str:
+    members = {"name": tool.name, "parameters": tool.parameters or {"type": "object"}}
+    members |= {"description": tool.description} if tool.description else {}
+    members |= {o.name: json.loads(o.value) for o in tool.options if o.name == "input_examples"}
+    return f"<function>{_SORTED.encode(members)}</function>"
+
+
+def _invocation(call: Call) -> str:
+    parameters = [
+        _element("parameter", name, value if isinstance(value, str) else spaced(value))
+        for name, value in call.as_object.items()
+    ]
+    return _element("invoke", call.name, "\n" + "".join(parameters))
+
+
+def _element(tag: str, name: str, content: str) -> str:
+    return f'<{tag} name="{name}">{content}</{tag}>\n'

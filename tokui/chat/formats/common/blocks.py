@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from tokui.chat.formats.common.fields import Fields, names
+from tokui.chat.formats.common.fields import Fields, names, other_block
+from tokui.chat.formats.common.tools import each_tool
 from tokui.chat.request import BlockKind, Call, ContentBlock, Media, compact
 from tokui.text.json_positions import JsonLocation
 
@@ -67,35 +68,27 @@ def read_call(call: Fields, owner: Fields, arguments: str = "arguments") -> Cont
     if space := call.string("namespace", "server_name", "server_label", "toolset_name"):
         name = f"{space}.{name}"
     free_form = kind in ("custom", "custom_tool_call")
-    return call_block(name, given, call.string("call_id") or own_id, call.location, free_form)
+    call_id = call.string("call_id")
+    stored = bool(call_id and own_id)
+    return call_block(name, given, call_id or own_id, call.location, free_form, stored)
 
 
 def call_block(
-    name: str, arguments: Any, id: str | None, location: JsonLocation, free_form: bool = False
+    name: str,
+    arguments: Any,
+    id: str | None,
+    location: JsonLocation,
+    free_form: bool = False,
+    stored: bool = False,
 ) -> ContentBlock:
     quoted = arguments is None or isinstance(arguments, str)
-    call = Call(name, (arguments or "") if quoted else compact(arguments), id, quoted, free_form)
+    text = (arguments or "") if quoted else compact(arguments)
+    call = Call(name, text, id, quoted, free_form, stored)
     return ContentBlock(BlockKind.CALL, location, f"{name} {call.text}", call)
 
 
 def media_block(media: Media, location: JsonLocation) -> ContentBlock:
     return ContentBlock(BlockKind.MEDIA, location, media=media, label=media.kind)
-
-
-def other_block(block: Fields, label: str) -> ContentBlock:
-    """A block that tokui cannot count. It is kept whole, so that any change in it is seen."""
-    marks = ("cache_control", "prompt_cache_breakpoint")
-    own = Fields({key: block.value[key] for key in marks if key in block.value}, block.location)
-    hidden = compact({key: value for key, value in block.value.items() if key not in marks})
-    cache = own.cache_mark()
-    return ContentBlock(
-        BlockKind.OTHER,
-        block.location,
-        label=label,
-        hidden=hidden,
-        unread=own.unread(),
-        cache=cache,
-    )
 
 
 def media_kind(mime: str, default: str = "file") -> str:
@@ -151,7 +144,8 @@ def _document(block: Fields, kind: str) -> list[ContentBlock]:
     source = block.inner("source") or block
     if source.value.get("type") == "text":
         source.ignore(("type", "media_type"))
-        found.append(ContentBlock(BlockKind.TEXT, block.location, source.string("data") or ""))
+        text = source.string("data") or ""
+        found.append(ContentBlock(BlockKind.TEXT, block.location, text, label=kind))
     elif source.key("content"):
         source.string("type")
         found += read_content(*source.take("content"), block)
@@ -168,9 +162,21 @@ def _tool_reference(block: Fields, kind: str) -> list[ContentBlock]:
     return [ContentBlock(BlockKind.OTHER, block.location, label=kind, hidden=name)]
 
 
+def _tool_addition(block: Fields, kind: str) -> list[ContentBlock]:
+    """A tool that is offered from here on: one of the request's, by name, or a new one."""
+    found = ContentBlock(BlockKind.OTHER, block.location, label=kind)
+    if tool := block.inner("tool"):
+        tool.string("type")
+        found.hidden = ".".join(filter(None, [tool.string("server_name"), tool.string("name")]))
+        if (definition := tool.mapping("definition"))[0]:
+            found.tools = tuple(each_tool([Fields(*definition)]))
+    return [found]
+
+
 _READERS: dict[str | None, Callable[[Fields, Any], list[ContentBlock]]] = {
     **dict.fromkeys(("tool_use", "server_tool_use", "mcp_tool_use"), _call),
     **dict.fromkeys(("thinking", "redacted_thinking"), _thinking),
     **dict.fromkeys(("document", "search_result"), _document),
     "tool_reference": _tool_reference,
+    "tool_addition": _tool_addition,
 }

@@ -10,7 +10,12 @@ from tokui.chat.formats.common.messages import (
     read_system,
     with_result_names,
 )
-from tokui.chat.formats.common.settings import read_choice, read_reserve, read_settings
+from tokui.chat.formats.common.settings import (
+    read_choice,
+    read_reply_schema,
+    read_reserve,
+    read_settings,
+)
 from tokui.chat.formats.common.tools import read_tools
 from tokui.chat.request import Api, Message, Request, Tool
 from tokui.text.json_positions import JsonLocation
@@ -59,7 +64,7 @@ def finish_request(
     settings = []
     for fields in (body, *options):
         model, reserve, choice = (
-            fields.string("model"),
+            fields.string("model", "modelId"),
             read_reserve(fields),
             read_choice(fields.value),
         )
@@ -70,5 +75,6 @@ def finish_request(
         request.cache = fields.cache_mark() or request.cache
         settings += read_settings(fields)
     request.settings = tuple(sorted(settings, key=attrgetter("name")))
+    request.reply_schema = read_reply_schema(settings)
     request.unread = body.unread()
     return request

@@ -4,7 +4,15 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from tokui.chat.request import CacheMark, Json, RequestSetting, UnreadField, compact
+from tokui.chat.request import (
+    BlockKind,
+    CacheMark,
+    ContentBlock,
+    Json,
+    RequestSetting,
+    UnreadField,
+    compact,
+)
 from tokui.text.json_positions import JsonLocation
 from tokui.text.key_names import camel_case, snake_case
 
@@ -126,6 +134,22 @@ def each_object(
             raise location.child(index).error(f"each item of {what} must be an object")
         items.append(Fields(item, location.child(index), camel=camel))
     return items
+
+
+def other_block(block: Fields, label: str) -> ContentBlock:
+    """A block that tokui cannot count. It is kept whole, so that any change in it is seen."""
+    marks = ("cache_control", "prompt_cache_breakpoint")
+    own = Fields({key: block.value[key] for key in marks if key in block.value}, block.location)
+    hidden = compact({key: value for key, value in block.value.items() if key not in marks})
+    cache = own.cache_mark()
+    return ContentBlock(
+        BlockKind.OTHER,
+        block.location,
+        label=label,
+        hidden=hidden,
+        unread=own.unread(),
+        cache=cache,
+    )
 
 
 def dicts_in(value: Any) -> list[Json]:

@@ -3,11 +3,12 @@
 A key that is in neither list stays unread, so the report names it as not counted.
 """
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from tokui.chat.formats.common.fields import Fields, names
-from tokui.chat.request import RequestSetting, compact
+from tokui.chat.request import ReplySchema, RequestSetting, compact
 from tokui.text.json_positions import JsonLocation
 
 NOT_IN_PROMPT = names("""
@@ -40,9 +41,10 @@ _SETTINGS = dict.fromkeys(
     "thinking": names("type budget_tokens display"),
     "thinking_config": names("include_thoughts thinking_budget thinking_level"),
     "reasoning": names("effort summary generate_summary context mode"),
-    "output_config": names("effort format type"),
-    "response_format": names("type"),
-    "text": names("format type verbosity"),
+    "output_config": names("effort format type schema"),
+    "output_format": names("type schema"),
+    "response_format": names("type json_schema name description schema strict mime_type"),
+    "text": names("format type verbosity name description schema strict"),
     "audio": names("format voice"),
     "prompt_cache_options": names("mode ttl prewarm comparison_response_id"),
 }
@@ -59,9 +61,8 @@ _ADDS = {
     "web_search_options": "the results of the web search",
     "chat_template_kwargs": "chat_template_kwargs, which only a chat template reads",
     "documents": "documents, which only a chat template reads",
-    **dict.fromkeys(
-        ("response_schema", "response_json_schema", "output_format"), "the schema of the reply"
-    ),
+    "previous_interaction_id": "the earlier turns, which the provider holds",
+    **dict.fromkeys(("response_schema", "response_json_schema"), "the schema of the reply"),
 }
 _NAMES = frozenset({*_SETTINGS, *_ADDS})
 
@@ -77,10 +78,8 @@ def read_settings(body: Fields) -> list[RequestSetting]:
             adds = f"template arguments ({', '.join(value)}), which only a chat template reads"
         elif name in _ADDS:
             adds = _ADDS[name]
-        elif _has_reply_schema(name, value):
-            adds = _ADDS["response_schema"]
         else:
-            adds = ""
+            adds = _added_by(name, value)
             for inner in _objects_in(body, key, value, location):
                 _read_known(inner, _SETTINGS[name])
         settings.append(RequestSetting(name, compact(value), location, adds))
@@ -109,21 +108,42 @@ def read_choice(body: Mapping[str, Any]) -> tuple[str | None, str | None]:
     return None, None
 
 
-def _has_reply_schema(name: str, value: Any) -> bool:
+def read_reply_schema(settings: Iterable[RequestSetting]) -> ReplySchema | None:
+    """The reply's schema, under any of the keys that the APIs have for it."""
+    for setting in settings:
+        if setting.adds != _ADDS["response_schema"]:
+            continue
+        value = json.loads(setting.value)
+        if setting.name in _ADDS:
+            value = {"schema": value}
+        form = value.get("json_schema") or value.get("format") or value
+        if isinstance(form, dict) and isinstance(form.get("schema"), dict):
+            texts = {k: form[k] for k in ("name", "description") if isinstance(form.get(k), str)}
+            return ReplySchema(setting.name, form["schema"], setting.location, **texts)
+    return None
+
+
+def _added_by(name: str, value: Any) -> str:
+    """In words, what this value of a setting puts into the prompt."""
     match name, value:
-        case "response_format", {"type": "json_schema"}:
-            return True
-        case "text", {"format": {"type": "json_schema"}}:
-            return True
-        case "output_config", {"format": dict()}:
-            return True
-    return False
+        case "reasoning", {"mode": "pro"}:
+            return "the further calls that the pro mode makes"
+        case (
+            ("response_format", {"type": "json_schema"} | {"schema": dict()})
+            | ("text", {"format": {"type": "json_schema"}})
+            | ("output_config", {"format": dict()})
+            | ("output_format", dict())
+        ):
+            return _ADDS["response_schema"]
+    return ""
 
 
 def _read_known(fields: Fields, known: frozenset[str]) -> None:
     for key, _ in fields.find(known):
-        for inner in _objects_in(fields, key, *fields.take(key)):
-            _read_known(inner, known)
+        value, location = fields.take(key)
+        if key != "schema":
+            for inner in _objects_in(fields, key, value, location):
+                _read_known(inner, known)
 
 
 def _objects_in(owner: Fields, key: str, value: Any, location: JsonLocation) -> Iterator[Fields]:

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from tokui.chat.formats.common.blocks import other_block
-from tokui.chat.formats.common.fields import Fields, names
+from tokui.chat.formats.common.fields import Fields, names, other_block
 from tokui.chat.request import RequestSetting, Tool, ToolKind, compact
 
 _SCHEMAS = ("parameters", "input_schema", "inputSchema", "parameters_json_schema")
@@ -33,11 +32,11 @@ def each_tool(items: Iterable[Fields]) -> list[Tool]:
         elif kind in ("function", "custom"):
             tools.append(_function(item, kind))
         else:
-            tools.append(built_in_tool(item, item.string("name") or kind))
+            tools.append(built_in_tool(item, item.string("name") or kind, kind))
     return tools
 
 
-def built_in_tool(item: Fields, name: str) -> Tool:
+def built_in_tool(item: Fields, name: str, kind: str) -> Tool:
     whole = other_block(item, name)
     return Tool(
         name,
@@ -48,6 +47,7 @@ def built_in_tool(item: Fields, name: str) -> Tool:
         unread=whole.unread,
         cache=whole.cache,
         written=item.value,
+        type=kind,
     )
 
 
