@@ -11,7 +11,6 @@ from tests.chats import ANTHROPIC, OPENAI, RESPONSES, analyse, report, twenty_to
 from tests.drawing import drawn
 from tests.texts import texts
 from tests.vocabularies import OFFLINE, SMOLLM, cases, encoding, reference_ids
-
 from tokui.chat.model_choice import requested_encoding
 from tokui.chat.remote.registry import COUNTERS
 from tokui.chat.report import ChatOptions, Mark, PartKind

@@ -39,9 +39,7 @@ def with_measured_error(
     if family is None:
         return trust
     if not (model.figures.is_recorded or trust.assumptions):
-        trust &= assumed(
-            f"{model.name} is newer than the recorded bills, so its framing is assumed"
-        )
+        trust &= assumed(f"{model.name} is assumed to be billed as the models before it")
     if not trust.caveats or report.uncounted or not has_tokenizer:
         return trust
     kind, errors = request_kind(report.request), _errors()

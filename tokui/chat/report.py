@@ -25,9 +25,7 @@ class ChatOptions:
     plan: Plan = field(default_factory=Plan)  # its calls and discounts set the cost
 
 
-UNPUBLISHED = estimate(
-    "the layout of such a request is not published, so it is worked out from bills"
-)
+UNPUBLISHED = estimate("the layout of such a request is only worked out from bills")
 INCOMPLETE = estimate("a part of the request is not counted")
 
 

@@ -90,18 +90,14 @@ class _Writer:
                 self._prompt.write(_PythonFunction(tool, schema).text)
             case _:
                 members = {"description": tool.description, "parameters": _declared(schema)}
-                self._write_braces(
-                    "declaration", tool.name, {k: v for k, v in members.items() if v}
-                )
+                given = {key: value for key, value in members.items() if value}
+                self._write_braces("declaration", tool.name, given)
 
     def _write_messages(self, messages: tuple[Message, ...]) -> None:
         prompt, before = self._prompt, None
         for message in messages:
-            is_result = message.role in RESULT_ROLES
-            continues = before and (
-                before.number == message.number or (is_result and before.role in RESULT_ROLES)
-            )
-            role = "tool result" if is_result else message.role
+            continues = before is not None and before.number == message.number
+            role = "tool result" if message.role in RESULT_ROLES else message.role
             prompt.mark(0 if continues else self._rules.content, prompt.heading(role))
             prompt.start_part()
             for block in message.blocks:
@@ -129,10 +125,17 @@ class _Writer:
 
     def _write_exchange(self, word: str, name: str, values: Json) -> None:
         """Write a call or a response."""
-        if self._rules.form == GeminiForm.STRINGS:
-            self._write_strings([name, *_strings(values)])
-        else:
-            self._write_braces(word, name, values)
+        match self._rules.form, word:
+            case GeminiForm.STRINGS, _:
+                self._write_strings([name, *_strings(values)])
+            case GeminiForm.PYTHON, "call":
+                arguments = ", ".join([f"{key}={value!r}" for key, value in values.items()])
+                self._prompt.write(f"print(default_api.{name}({arguments}))")
+                self._prompt.write_token(_CONTROL)
+            case GeminiForm.PYTHON, _:
+                self._prompt.write(spaced({f"{name}_response": values}))
+            case _:
+                self._write_braces(word, name, values)
 
     def _write_braces(self, word: str, name: str, values: Json) -> None:
         pieces = [None, f"{word}:{name}", *_braces(values), None]
@@ -153,6 +156,7 @@ class _Writer:
         """The words of a schema that Gemini 2.0 bills."""
         words = [schema.get("description", ""), schema.get("format", "")]
         words += map(str, [*schema.get("enum", ()), *schema.get("required", ())])
+        words += _strings(schema.get("propertyOrdering", []))
         words += schema.get("type", ()) if self._rules.counts_types else ()
         for name, inner in schema.get("properties", {}).items():
             words += [name, *self._names(inner)]
@@ -188,8 +192,10 @@ class _PythonFunction:
         if schema.get("enum"):
             return f"Literal[{', '.join(map(repr, schema['enum']))}]"
         if choices := schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf"):
-            return " | ".join([self._type(choice, name) for choice in choices])
+            kept = [choice for choice in choices if choice.get("type") != ["null"]]
+            return " | ".join([self._type(choice, name) for choice in kept or choices])
         kinds = schema.get("type", ())
+        kinds = [kind for kind in kinds if kind != "null"] or kinds
         if "array" in kinds:
             return f"list[{self._type(schema.get('items', {}), name)}]"
         if not schema.get("properties"):

@@ -275,8 +275,8 @@ def _render(report: ChatReport, encoding: Encoding) -> None:
         raise InputError(
             f"no chat template for {encoding.name} is here", cure="give one with --template"
         )
-    if report.method is not Method.TEMPLATE:
-        note(f"the framing of {encoding.name} is not published: this layout is an approximation")
+    if report.reading_note:
+        note(report.reading_note)
     _warn([report])
     write(report.prompt)
 

@@ -22,7 +22,6 @@ _LISTED = 6  # the most breakpoints, and things not counted, that are shown
 _METHODS = {
     Method.OPENAI: "OpenAI's framing",
     Method.TEMPLATE: "chat template",
-    Method.GEMINI: "framing not included",
 }
 
 
@@ -176,13 +175,16 @@ def remarks(report: ChatReport, styles: Styles, hint: str = "") -> list[Text]:
 def reading(report: ChatReport, styles: Styles, limit: int = 20_000) -> Text:
     """The first `limit` characters that the model reads, with special tokens marked."""
     text = Text(overflow="fold")
+    if report.reading_note:
+        text.append(f"{report.reading_note}\n", styles.muted)
     left = limit
     for shown, mark in report.reading:
         if left <= 0:
             break
         shown, left = shown[:left], left - len(shown)
         if mark in (Mark.HEADING, Mark.BREAKPOINT):
-            text.append(visible(shown.rstrip("\n")) + "\n", styles.heading)
+            text.append("\n" if text and not text.plain.endswith("\n") else "")
+            text.append(visible(shown.strip("\n")) + "\n", styles.heading)
         elif mark is Mark.SPECIAL:
             ink = styles.token(0, TokenKind.SPECIAL)
             text.append_text(inked(parts(shown), ink if styles.colour else ink.over(styles.focus)))
