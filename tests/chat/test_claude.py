@@ -22,7 +22,7 @@ def remote(tokui, request, *flags):
 
 def test_without_remote_it_is_an_estimate_and_nothing_is_sent(tokui, api):
     out = tokui("chat", "-t", json.dumps(ANTHROPIC | {"model": MODEL})).out
-    assert out.startswith("~") and f"estimate · {MODEL}" in out
+    assert out.startswith("~") and f"estimate ±1% · {MODEL}" in out
     assert api.seen == []
     assert all(mark is not Mark.SPECIAL for _, mark in report(ANTHROPIC, MODEL).reading)
 
@@ -94,15 +94,15 @@ def test_a_breakpoint_caches_tools_then_system_then_messages():
     system = [{"type": "text", "text": "Fixed rules."} | CACHED, {"type": "text", "text": "Today"}]
     request = ANTHROPIC | CACHED | {"system": system, "tools": [ANTHROPIC["tools"][0] | CACHED]}
     counted = report(request, MODEL)
-    tool = counted.parts[0].tokens + counted.parts[1].tokens  # the instructions, and the tool
+    tool = counted.parts[0].tokens + counted.parts[1].tokens + 1  # the instructions, and the tool
     fixed = encoding(MODEL).count("Fixed rules.")
-    content = counted.tokens - 7  # all but the frame of the first message
+    content = counted.tokens - 3  # all but the start of the reply
     assert [point[:2] for point in counted.breakpoints] == [
         (1, tool),
-        (2, tool + fixed),
+        (2, tool + 1 + fixed),
         (5, content),
     ]
-    assert "Fixed rules.\n[cache breakpoint]\nToday" in counted.prompt
+    assert "Fixed rules.\n[cache breakpoint]\n\nToday" in counted.prompt
 
 
 @pytest.mark.parametrize("number", [4, 5])

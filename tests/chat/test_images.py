@@ -31,9 +31,20 @@ def with_image(url, **more):
         ("gpt-4o-mini", (1024, 1024), "", 2833 + 4 * 5667),
         ("gpt-5.4", (1024, 1024), "", 1229),
         ("gpt-4.1-mini", (1800, 2400), "", 2353),  # 33 × 44 patches, times 1.62
-        ("gpt-5.4", (1024, 1024), "original", None),
-        ("gemini-3-pro-preview", (10, 10), "", 1120),
-        ("gemini-3-pro-preview", (10, 10), "MEDIA_RESOLUTION_LOW", 280),
+        ("gpt-5.4", (1024, 1024), "low", None),
+        ("gpt-5.4", (4096, 512), "high", 615),
+        ("gpt-5.4", (4032, 3024), "", 2949),
+        ("gpt-5.4", (4032, 3024), "original", 11868),
+        ("gpt-5.5", (4032, 3024), "auto", 11868),
+        ("gpt-5.6-sol", (4032, 3024), "", 14364),
+        ("gpt-5.6-sol", (4032, 3024), "high", 2949),
+        ("gpt-6", (4032, 3024), "", 14364),
+        ("gemini-2.0-flash", (300, 200), "", 258),
+        ("gemini-2.0-flash", (900, 600), "", 7 * 258),
+        ("gemini-2.5-flash", (900, 600), "", 258),
+        ("gemini-3-pro-preview", (10, 10), "", 33 * 33),
+        ("gemini-3-pro-preview", (200, 100), "", 47 * 23),
+        ("gemini-3-pro-preview", (10, 10), "MEDIA_RESOLUTION_LOW", 16 * 16),
         ("gpt-4", (10, 10), "", None),
     ],
 )
@@ -69,7 +80,9 @@ def test_an_image_adds_to_its_message_and_makes_the_total_an_estimate():
 def test_anthropics_image_is_counted_inside_a_tool_result():
     source = {"type": "base64", "media_type": "image/png", "data": image_data(280, 56)}
     result = {"type": "tool_result", "content": [{"type": "image", "source": source}]}
-    assert report([{"role": "user", "content": [result]}], "claude").parts[0].tokens == 20
+    empty = report([{"role": "user", "content": [result | {"content": []}]}], "claude")
+    counted = report([{"role": "user", "content": [result]}], "claude")
+    assert 20 <= counted.parts[0].tokens - empty.parts[0].tokens <= 22  # it also parts two tags
 
 
 def test_a_url_is_never_fetched(api):

@@ -34,7 +34,7 @@ def test_a_discount_that_the_model_lacks_is_said(tokui):
 
 
 def test_the_input_limit_is_reached_before_the_window(tokui):
-    text = request(300_000 - 7, "gpt-5")
+    text = request(300_000 - 6, "gpt-5")
     result = tokui("chat", "--check", stdin=text)
     assert result.code == 1 and "Input limit" in result.out and "does not fit" in result.out
     assert "28,000 tokens over the input limit of 272,000" in result.err
@@ -44,7 +44,7 @@ def test_the_input_limit_is_reached_before_the_window(tokui):
 
 
 def test_a_large_reserve_is_reached_before_the_input_limit(tokui):
-    result = tokui("chat", "--json", "--reserve", 399_000, stdin=request(993, "gpt-5")).json
+    result = tokui("chat", "--json", "--reserve", 399_000, stdin=request(994, "gpt-5")).json
     assert (result["free"], result["fits"]) == (0, True)
 
 

@@ -38,7 +38,7 @@ def test_any_spelling_finds_the_model(spelled, plain):
         ("claude-sonnet-4-6", 1024, (497, 589), 1568),
         ("claude-sonnet-4-5", 1024, (496, 588), 1568),
         ("claude-haiku-4-5", 4096, (496, 588), 1568),
-        ("claude-3-5-haiku", 2048, None, 1568),
+        ("claude-3-5-haiku", 2048, (264, 340), 1568),
     ],
 )
 def test_claudes_figures(model, least_cached, preamble, image_tokens):
