@@ -245,12 +245,13 @@ def with_framing(
     """Add a last part, the framing, so that the parts add up to the total.
 
     Two texts can have fewer tokens together than apart. If the parts are then more than the
-    total, the largest ones are made smaller.
+    total, the largest messages are made smaller, and only then the tools.
     """
     parts = list(parts)
     rest = total - sum([part.tokens for part in parts])
     if rest < 0:
-        for index in sorted(range(len(parts)), key=lambda index: -parts[index].tokens):
+        order = [(part.kind is PartKind.TOOL, -part.tokens) for part in parts]
+        for index in sorted(range(len(parts)), key=order.__getitem__):
             if taken := min(max(-rest, 0), parts[index].tokens):
                 parts[index] = replace(parts[index], tokens=parts[index].tokens - taken, blocks=())
                 rest += taken

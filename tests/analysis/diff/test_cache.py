@@ -198,7 +198,7 @@ def test_newer_openai_models_cache_at_breakpoints():
     missed = compare(request({}, "Hi"), request({}, "Bye")).cache
     assert missed.reusable == 0 and "A breakpoint at message 1 in both" in missed.advice
     hit = compare(request(explicit, "Hi"), request(explicit, "Bye")).cache
-    assert hit.reusable == encoding("gpt-4o").count(LONG)
+    assert hit.reusable == encoding("gpt-4o").count(LONG) + 4  # with the message's frame
     assert compare(request({}, "Hi"), request({}, "Hi")).cache.reusable > hit.reusable
     off = request({}, "Hi", prompt_cache_options={"mode": "explicit"})
     assert compare(off, off).cache.reusable == 0

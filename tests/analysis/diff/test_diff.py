@@ -248,7 +248,7 @@ def test_another_image_schema_or_model_is_a_difference(tokui):
 
     result = compared(tokui, request("a.png"), request("b.png"))
     assert (result.code, result.json["cause"]) == (1, "another image")
-    assert 3 <= result.json["common_prefix_tokens"] <= 10  # "a b c", and framing up to the image
+    assert result.json["common_prefix_tokens"] == 11  # "a b c", and framing up to the image
     schema = {"response_format": {"type": "json_schema"}}
     assert compared(tokui, request(""), request("") | schema).code == 1
     found = compared(tokui, request(""), request("") | {"model": "gpt-4"}).json

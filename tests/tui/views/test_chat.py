@@ -42,7 +42,7 @@ async def test_chat_follows_the_cursor_through_json_lines_and_takes_a_template(t
 async def test_chat_takes_the_requests_model_until_the_user_chooses():
     async with session(request(2).replace("gpt-4o", "claude-haiku-4-5")) as app:
         await app.press("f4")
-        assert "estimate · claude-haiku-4-5" in app.pane("chat")
+        assert "estimate ±1% · claude-haiku-4-5" in app.pane("chat")
         await app.press("ctrl+t", "enter")
         assert "has another tokenizer" in app.pane("chat")
 

@@ -95,7 +95,7 @@ class _Writer:
             prompt.add_instructions("tool instructions", tokens)
         else:
             prompt.not_counted.add("the API's instructions for using tools")
-        prompt.add_framing(1)
+        prompt.add_tokens(1)
         for tool in request.tools:
             if tool.deferred:
                 prompt.add_tool(tool)
@@ -117,7 +117,7 @@ class _Writer:
     def _write_turns(self, messages: Sequence[Message]) -> None:
         """Neighbours with one role are one turn. Results are in the user's turn."""
         prompt, rules, before = self._prompt, self._rules, ""
-        prompt.add_framing(self._frame - rules.turn)
+        prompt.add_tokens(self._frame - rules.turn)
         for role, group in groupby(messages, _role):
             if not before:
                 tokens = rules.opening_assistant if role == "assistant" else 0
@@ -164,7 +164,7 @@ class _Writer:
                     if written == 1:
                         self._start_calls(has_text=has_text)
                     prompt.write(_invocation(block.call))
-                    prompt.add_framing(rules.call + rules.parameter * len(block.call.as_object))
+                    prompt.add_tokens(rules.call + rules.parameter * len(block.call.as_object))
                     prompt.write("</function_calls>" if written == total else "")
                 prompt.end_block(block)
             prompt.end_message(message)
@@ -172,9 +172,9 @@ class _Writer:
     def _start_calls(self, *, has_text: bool) -> None:
         prompt, rules = self._prompt, self._rules
         prompt.write("\n\n<function_calls>\n" if has_text else "<function_calls>\n")
-        prompt.add_framing(rules.calls + (rules.text_before_calls if has_text else 0))
+        prompt.add_tokens(rules.calls + (rules.text_before_calls if has_text else 0))
         if not (has_text or self._has_called or self._is_forced):
-            prompt.add_framing(rules.first_calls)
+            prompt.add_tokens(rules.first_calls)
         self._has_called = True
 
     def _write_results(self, messages: Sequence[Message]) -> None:
@@ -194,7 +194,7 @@ class _Writer:
                 closing += "</function_results>"
             prompt.start_part()
             prompt.write(opening)
-            prompt.add_framing(self._rules.error if is_error else 0)
+            prompt.add_tokens(self._rules.error if is_error else 0)
             for block in message.blocks:
                 self._write_block(block, message)
                 prompt.end_block(block)
@@ -205,7 +205,7 @@ class _Writer:
         prompt, rules = self._prompt, self._rules
         if block.kind is BlockKind.TEXT:
             prompt.write(block.text)
-            prompt.add_framing(rules.document if block.label == "document" else 0)
+            prompt.add_tokens(rules.document if block.label == "document" else 0)
             if block.hidden:
                 prompt.not_counted.add("the API's instructions for citations")
         elif block.call:
@@ -215,14 +215,14 @@ class _Writer:
                 return
             if block.text:
                 prompt.write(f"<thinking>{block.text}</thinking>\n\n")
-                prompt.add_framing(rules.thinking_block)
+                prompt.add_tokens(rules.thinking_block)
             if block.hidden:  # the text may only sum up what the signature holds
                 prompt.not_counted.add("encrypted thinking", message.title)
         elif tools := self._loaded_tools(block):
             listed = "".join([f"{_definition(tool)}\n" for tool in tools])
             prompt.write(f"<functions>\n{listed}</functions>")
             is_added = block.label == "tool_addition"
-            prompt.add_framing(rules.tool_addition if is_added else rules.tool_reference)
+            prompt.add_tokens(rules.tool_addition if is_added else rules.tool_reference)
         else:
             prompt.write_other(block, message)
 

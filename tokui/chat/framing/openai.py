@@ -93,7 +93,7 @@ class _Writer:
             if opens and has_text and rules.shared_message is not None:
                 self._write_message(messages[0], close=False)
                 prompt.write("\n\n")
-                prompt.add_framing(rules.shared_message)
+                prompt.add_tokens(rules.shared_message)
             else:
                 if opens:
                     self._write_message(messages[0])
@@ -122,7 +122,7 @@ class _Writer:
             prompt.mark(rules.legacy_forced if is_legacy else rules.forced, _role(" to="))
             prompt.write(request.forced if is_legacy else f"functions.{request.forced}")
         elif request.tools and request.tool_choice == "none":
-            prompt.add_framing(rules.no_tool)
+            prompt.add_tokens(rules.no_tool)
         elif not request.tools:
             self._name_schema()
         prompt.mark(0, _SEPARATOR)
@@ -131,10 +131,10 @@ class _Writer:
         request, prompt, rules = self._request, self._prompt, self._rules
         has_functions = any(map(_is_listed, request.tools))
         if has_functions:
-            prompt.add_framing(rules.tools)
+            prompt.add_tokens(rules.tools)
         self._write_tools(request.tools, are_parts=True)
         if schema := request.reply_schema:
-            prompt.add_framing(rules.schema_with_tools if has_functions else rules.schema)
+            prompt.add_tokens(rules.schema_with_tools if has_functions else rules.schema)
             prompt.write("\n\n" if has_functions else "")
             prompt.start_part()
             heading = f"# Response Formats\n\n## {schema.name}\n\n{comment(schema.description)}"

@@ -86,9 +86,12 @@ class Prompt:
         if self._start is None:
             self._framing_text += shown
 
-    def add_framing(self, tokens: int) -> None:
-        """Add tokens to the framing, with no effect on the text around them."""
-        self._framing += tokens
+    def add_tokens(self, tokens: int) -> None:
+        """Add what the bills show beyond the text, to the open part or else to the framing."""
+        if self._start is None:
+            self._framing += tokens
+        else:
+            self._own += tokens
 
     def heading(self, words: str) -> Segment:
         """tokui's own words, on a line of their own."""
