@@ -130,3 +130,9 @@ def test_raw_shows_the_vocabularys_own_spelling(tokui, name, spelling):
     command = "inspect", "-e", name, "--raw", "-t", "hello world"
     assert spelling in tokui(*command).out
     assert tokui(*command, "--json").json["tokens"][-1]["spelling"] == spelling
+
+
+@pytest.mark.parametrize("text", ["x" * 2_100_000, "🚀" * 530_000], ids=["letters", "emoji"])
+def test_json_refuses_a_long_text_with_no_safe_cut_before_it_encodes(tokui, text):
+    result = tokui("inspect", "--json", "-e", "o200k_base", stdin=text)
+    assert_refused(result, 2, "over 2,097,152", "safely be cut")

@@ -196,3 +196,11 @@ def test_a_huge_text_with_no_cut_is_refused_at_once(tokui):
         assert result.code == 2 and "200,000 characters" in result.err
     else:
         assert result.out == "100000\n"
+
+
+def test_long_runs_of_combining_marks_are_counted_as_ctok_counts_them():
+    rng, claude = Random(5), encoding("claude-sonnet-5")
+    marks = "\u0301\u0316\u0327\u0344\u05b0\u093e\u0bc6\u0bbe\u0e38\u0e48\u0e4d\u0f73\ufe0f"
+    for base in "aé가ாก ":
+        text = base + "".join(rng.choices(rng.sample(marks, rng.randint(2, 13)), k=300)) + "b"
+        assert claude.count(text) == whole_count(text, "claude-sonnet-5")

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 
 from tokui.analysis.ids import piece_string
-from tokui.encodings.base import Encoding
+from tokui.encodings.base import LONGEST_PART, Encoding
+from tokui.encodings.cuts import too_long_without_cut
 from tokui.encodings.tokens import Tokens, joined
 from tokui.text.graphemes import graphemes
-from tokui.text.utf8 import utf8, well_formed
+from tokui.text.utf8 import size, utf8, well_formed
 
 
 @dataclass(slots=True)
@@ -43,13 +44,20 @@ class Inspector:
         self._dropped = array("Q")  # starts and ends, by turns
         self._last_grapheme = ""
 
-    def parts(self, pieces: Iterable[str]) -> Iterator[tuple[Tokens, bytes]]:
-        """Yield each part's tokens and bytes. BOS and EOS are parts with no bytes."""
+    def parts(
+        self, pieces: Iterable[str], longest: int | None = None
+    ) -> Iterator[tuple[Tokens, bytes]]:
+        """Yield each part's tokens and bytes. BOS and EOS are parts with no bytes.
+
+        A part of more than `longest` bytes is refused.
+        """
         opening, closing = (
             Tokens(ids, [0] * len(ids), [0] * len(ids)) for ids in self.encoding.frame
         )
         yield opening, b""
-        for text, before in self.encoding.parts(pieces):
+        for text, before in self.encoding.parts(pieces, longest or LONGEST_PART):
+            if longest and size(text) > longest:
+                raise too_long_without_cut(f"{longest:,} bytes")
             yield self._read(text, before)
         yield closing, b""
 
@@ -57,7 +65,8 @@ class Inspector:
         """Yield each token as its JSON object. With `raw`, add the vocabulary's own spelling."""
         encoding, offset = self.encoding, 0
         piece = lru_cache(maxsize=1 << 16)(partial(piece_string, encoding))
-        for tokens, data in self.parts(pieces):
+        longest = encoding.longest_slice // 8  # which keeps the memory under 300 MB
+        for tokens, data in self.parts(pieces, longest):
             for id, start, end in zip(tokens.ids, tokens.starts, tokens.ends, strict=True):
                 record: dict[str, object] = {
                     "id": id,

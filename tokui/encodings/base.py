@@ -86,6 +86,7 @@ class Encoding(ABC):
     model: Model | None = None  # the model that it was chosen by
     fallback: str | None = None  # why `auto` gave this one, with the cure
     continuation = b""  # WordPiece's mark on a piece that continues a word
+    longest_slice = 8 << 20  # the most bytes that its library may get in one call
     _part_length = _PART
     _remembered: dict[tuple[str, str, bool], list[int]] | None = None
 
@@ -233,9 +234,11 @@ class Encoding(ABC):
     def kind(self, id: int) -> TokenKind:
         return self._kinds.get(id, TokenKind.TEXT)
 
-    def parts(self, pieces: Iterable[str]) -> Iterator[tuple[str, str]]:
+    def parts(
+        self, pieces: Iterable[str], longest: int = LONGEST_PART
+    ) -> Iterator[tuple[str, str]]:
         """Regroup a stream of text at safe cuts. Each part comes with the character before it."""
-        return self.cuts.parts(pieces, self._part_length, longest=LONGEST_PART)
+        return self.cuts.parts(pieces, self._part_length, longest=longest)
 
     def encode(self, text: str) -> list[int]:
         self.require_ids()
@@ -250,7 +253,7 @@ class Encoding(ABC):
 
     def count_stream(self, pieces: Iterable[str], longest: int = LONGEST_PART) -> int:
         """Count a text of any size, holding at most `longest` characters of it."""
-        parts = self.cuts.parts(pieces, self._part_length, longest=longest)
+        parts = self.parts(pieces, longest)
         return self.frame_size + sum(self.count_part(*part) for part in parts)
 
     def count_part(self, text: str, before: str = "") -> int:

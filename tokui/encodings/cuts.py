@@ -103,14 +103,17 @@ class CutRule:
             held.append(window[start:])
             count += len(held[-1])
             if longest is not None and count > longest:
-                raise InputError(
-                    f"over {longest:,} characters with no place where this encoding can safely "
-                    "be cut",
-                    cure="count the text in smaller files",
-                )
+                raise too_long_without_cut(f"{longest:,} characters")
         if held:
             stop_if_cancelled()
             yield "".join(held), before
+
+
+def too_long_without_cut(limit: str) -> InputError:
+    return InputError(
+        f"over {limit} with no place where this encoding can safely be cut",
+        cure="split the text into smaller files",
+    )
 
 
 def _unpickle_rule(pattern: str | None, *sets: list[str]) -> CutRule:

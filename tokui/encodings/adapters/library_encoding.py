@@ -34,7 +34,6 @@ class LibraryEncoding(Encoding):
     that is safe, and a slice of over `longest_slice` bytes is refused before any work starts.
     """
 
-    longest_slice: int
     can_cut_long_words = False  # true for byte-level BPE with a known pattern
 
     def __init__(self, name: str, info: Info, cuts: CutRule) -> None:

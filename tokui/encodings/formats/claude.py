@@ -9,7 +9,9 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.util import find_spec
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
+
+import regex
 
 from tokui.count import estimate
 from tokui.encodings.base import Encoding, Info
@@ -93,7 +95,16 @@ def load_claude(model: Model) -> Encoding:
 def _count(text: str, version: str) -> int:
     import ctok
 
+    if len(text) > _LONGEST_REMEMBERED:
+        text = regex.sub(r"\p{M}{30,}", lambda run: _in_canonical_order(run[0]), text)
     return int(ctok.token_count(text, version))
+
+
+def _in_canonical_order(marks: str) -> str:
+    """Sort combining marks as ctok's normalisation would, but not in quadratic time."""
+    single = "".join(unicodedata.normalize("NFD", mark) for mark in marks)
+    runs = groupby(single, lambda mark: unicodedata.combining(mark) > 0)
+    return "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
 
 
 _remembered_count = lru_cache(maxsize=1 << 16)(_count)
