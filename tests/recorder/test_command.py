@@ -97,6 +97,27 @@ def test_an_existing_file_or_a_bad_address_is_refused_before_the_program_runs(to
     assert Path("mine").read_text() == "mine" and not Path("ran").exists()
 
 
+@pytest.mark.parametrize(
+    ("variable", "file", "text"),
+    [
+        ("OPENAI_BASE_URL", ".env", '\ufeffexport OPENAI_BASE_URL = "{}"\r\n'),
+        ("OPENAI_BASE_URL", "app/.env", "A=1\nOPENAI_API_BASE={}"),
+        ("ANTHROPIC_BASE_URL", "configs/default.json", '{{"base_url": "{}"}}'),
+    ],
+)
+def test_calls_for_a_gateway_never_go_to_the_provider_instead(
+    variable, file, text, provider, tokui, monkeypatch
+):
+    monkeypatch.setenv("ANTHROPIC_CONFIG_DIR", ".")
+    Path(file).parent.mkdir(exist_ok=True)
+    Path(file).write_text(text.format(provider.url), "utf-8")
+    assert tokui("record", "true", "app/main.py").code == 0
+    monkeypatch.delenv(variable)
+    result = tokui("record", "true", "app/main.py")
+    assert result.code == 2 and file in result.err and f"set {variable}" in result.err
+    assert tokui("record", "--no-send", "true", "app/main.py").code == 0
+
+
 def test_no_call_gives_reasons_and_an_agent_is_sent_to_its_own_logs(tokui):
     Path("codex").write_text("#!/bin/sh\n")
     assert [tokui("record", name).code for name in ("./absent", "./codex")] == [127, 126]

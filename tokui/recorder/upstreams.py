@@ -1,7 +1,10 @@
 """Where each SDK sends its calls, and the variables that point it at the relay."""
 
+import contextlib
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 from urllib.request import getproxies, proxy_bypass
 
@@ -42,6 +45,42 @@ def find_upstreams() -> dict[str, Upstream]:
         proxy = None if is_direct else proxies.get(url.scheme) or proxies.get("all")
         upstreams[name] = Upstream(url, f"http://{proxy}" if proxy and "/" not in proxy else proxy)
     return upstreams
+
+
+def refuse_hidden_addresses(command: Sequence[str]) -> None:
+    """Raise `InputError` if the program may have an address of its own that the relay would hide.
+
+    The relay's variables win over a `.env` file, a profile and LiteLLM's older variable. Calls
+    that were meant for a gateway would then go to the provider, with the gateway's key.
+    """
+    folders = [Path.cwd(), *(Path(word).absolute().parent for word in command[1:])]
+    files = [up / ".env" for folder in folders for up in (folder, *folder.parents)]
+    config = Path(os.environ.get("ANTHROPIC_CONFIG_DIR") or Path.home() / ".config/anthropic")
+    profile = os.environ.get("ANTHROPIC_PROFILE") or _text_of(config / "active_config").strip()
+    for name, (variable, default) in _SDKS.items():
+        if os.environ.get(variable, "").strip():
+            continue
+        key = f"(?:{variable}|OPENAI_API_BASE)" if name == "openai" else variable
+        pattern = rf"""(?m)^\s*(?:export +)?{key} *= *["']?([^\s"'#]+)"""
+        places = {str(file): re.findall(pattern, _text_of(file)) for file in dict.fromkeys(files)}
+        if name == "openai":
+            places["OPENAI_API_BASE"] = os.environ.get("OPENAI_API_BASE", "").split()
+        if name == "anthropic":
+            file = config / "configs" / f"{profile or 'default'}.json"
+            places[str(file)] = re.findall(r'"base_url"\s*:\s*"([^"]+)', _text_of(file))
+        for place, addresses in places.items():
+            if any(address.rstrip("/") != default for address in addresses):
+                raise InputError(
+                    f"{place} has an address that the relay would hide from the program",
+                    cure=f"set {variable} to the address that the calls should go to",
+                )
+
+
+def _text_of(path: Path) -> str:
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            return path.read_text("utf-8-sig", "replace")
+    return ""
 
 
 def variables_for(addresses: Mapping[str, str]) -> dict[str, str]:

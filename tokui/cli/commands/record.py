@@ -21,7 +21,7 @@ _AGENTS_LOGS = {"claude": "~/.claude/projects", "codex": "~/.codex/sessions"}
 _LISTED = 10
 _WHY_NO_CALL = (
     "No call to a model came, so there is no log. The likely reasons:",
-    "- The program sets its own address, such as base_url, in code or from a .env file.",
+    "- The program sets its own address, such as base_url, in its code.",
     "- It uses Bedrock, Vertex AI, Azure, or a library that ignores the SDKs' variables.",
     "- It runs in a container or under sudo, where the variables do not reach it.",
 )
@@ -52,8 +52,10 @@ def command(output: Path | None, no_send: bool, program: tuple[str, ...]) -> int
     from tokui.recorder.log_file import LogFile
     from tokui.recorder.program import end_like, run_program, wait_for_signal
     from tokui.recorder.relay import Relay
-    from tokui.recorder.upstreams import find_upstreams, variables_for
+    from tokui.recorder.upstreams import find_upstreams, refuse_hidden_addresses, variables_for
 
+    if not no_send:
+        refuse_hidden_addresses(program)
     upstreams, code = find_upstreams(), 0
     with contextlib.closing(LogFile(output, note)) as log:
         relay = Relay(upstreams, log.add, send=not no_send)
