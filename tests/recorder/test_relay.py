@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from tests.recorder.provider import serving
 from tests.recorder.wire import KEPT, chunks
 from tokui.recorder import lines
-from tokui.recorder.lines import Body, Call, line_of
+from tokui.recorder.lines import Body, RelayedCall, line_of
 from tokui.recorder.upstreams import variables_for
 
 REQUEST = {"model": "claude-test", "messages": [{"role": "user", "content": "Hi"}]}
@@ -32,7 +32,7 @@ def post(base, path="/v1/messages", body=BODY, method="POST", **headers):
 
 def logged(request, keys=()):
     body = Body("", bytearray(json.dumps(request).encode()))
-    return json.loads(line_of(Call(body, None, list(keys), was_sent=False))[0])["request"]
+    return json.loads(line_of(RelayedCall(body, None, list(keys), was_sent=False))[0])["request"]
 
 
 def test_packed_bodies_queries_and_headers_pass_unchanged(provider, recording):
@@ -162,7 +162,7 @@ def test_secrets_in_a_body_are_removed_and_the_prompt_is_whole():
 def test_any_text_is_kept_and_any_bytes_give_one_line(text, data):
     assert logged({"system": text}) == json.loads(json.dumps({"system": text}))
     body = Body("", bytearray(data))
-    line, _ = line_of(Call(body, None, [], True, status=200, reply=body, has_ended=True))
+    line, _ = line_of(RelayedCall(body, None, [], True, status=200, reply=body, has_ended=True))
     assert len(line.decode().splitlines()) == 1 and json.loads(line)["status"] == 200
 
 

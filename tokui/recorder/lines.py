@@ -34,7 +34,7 @@ class Body:
 
 
 @dataclass
-class Call:
+class RelayedCall:
     """What the relay has seen of one call to a model."""
 
     request: Body
@@ -48,7 +48,7 @@ class Call:
     failure: str = ""  # why the connection to the provider failed
 
 
-def line_of(call: Call) -> tuple[bytes, list[str]]:
+def line_of(call: RelayedCall) -> tuple[bytes, list[str]]:
     """Return a call's line, and what the user should be told about the call."""
     problems: list[str] = []
     line = {
@@ -73,7 +73,7 @@ def line_of(call: Call) -> tuple[bytes, list[str]]:
     return f"{text}\n".encode(), problems
 
 
-def _request(call: Call) -> dict[str, Any]:
+def _request(call: RelayedCall) -> dict[str, Any]:
     request = json.loads(decoded_body(bytes(call.request.data), call.request.encoding))
     if not isinstance(request, dict):
         raise ValueError
@@ -83,7 +83,7 @@ def _request(call: Call) -> dict[str, Any]:
     return {"model": call.model} | request if call.model else request
 
 
-def _response(call: Call, problems: list[str]) -> dict[str, Any]:
+def _response(call: RelayedCall, problems: list[str]) -> dict[str, Any]:
     if call.status and call.status >= 300:
         problems.append(f"A call was answered with status {call.status}")
         return {"error": True}

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tokui.errors import InputError, reason
 from tokui.recorder import append
-from tokui.recorder.lines import Call, line_of
+from tokui.recorder.lines import RelayedCall, line_of
 
 
 class LogFile:
@@ -34,7 +34,7 @@ class LogFile:
         )
         os.close(descriptor)
 
-    def add(self, call: Call) -> None:
+    def add(self, call: RelayedCall) -> None:
         """Record a call in the background."""
         self.calls += 1
         self._thread.submit(self._write, call)
@@ -46,7 +46,7 @@ class LogFile:
             if not self.path.stat().st_size:
                 self.path.unlink()
 
-    def _write(self, call: Call) -> None:
+    def _write(self, call: RelayedCall) -> None:
         assert self._writer.stdin and self._writer.stderr
         try:
             line, problems = line_of(call)

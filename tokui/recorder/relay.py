@@ -17,7 +17,7 @@ from aiohttp import web
 from yarl import URL
 
 from tokui.inputs.replies import LARGEST_BODY
-from tokui.recorder.lines import Body, Call
+from tokui.recorder.lines import Body, RelayedCall
 from tokui.recorder.upstreams import LOOPBACK, Upstream
 
 _MODEL_CALL = re.compile(
@@ -47,7 +47,11 @@ class Relay:
     """Relays only to the given upstreams, under a path that cannot be guessed."""
 
     def __init__(
-        self, upstreams: Mapping[str, Upstream], record: Callable[[Call], None], *, send: bool
+        self,
+        upstreams: Mapping[str, Upstream],
+        record: Callable[[RelayedCall], None],
+        *,
+        send: bool,
     ) -> None:
         self.others: Counter[str] = Counter()  # the requests that are not recorded, by path
         self._upstreams, self._record, self._send = upstreams, record, send
@@ -111,7 +115,9 @@ class Relay:
         if request.method == "POST" and (found := _MODEL_CALL.fullmatch(path)):
             body = Body(request.headers.get("Content-Encoding", ""))
             keys = [request.headers.get(header, "").rpartition(" ")[2] for header in _KEY_HEADERS]
-            call = Call(body, found["model"], [*keys, request.query.get("key", "")], self._send)
+            call = RelayedCall(
+                body, found["model"], [*keys, request.query.get("key", "")], self._send
+            )
             body.data += await request.content.read()
         else:
             self.others[path] += 1
@@ -133,7 +139,7 @@ class Relay:
                 self._record(call)
 
     async def _pass_on(
-        self, request: web.Request, name: str, rest: str, call: Call | None
+        self, request: web.Request, name: str, rest: str, call: RelayedCall | None
     ) -> web.StreamResponse:
         upstream = self._upstreams[name]
         upload = request.content if request.body_exists else None
