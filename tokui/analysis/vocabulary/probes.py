@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Literal, NamedTuple
 from unicodedata import is_normalized, normalize
 
@@ -45,28 +46,34 @@ def find_difference(
     known = set(pieces[0]), set(pieces[1])
     plain = a.configured(special=False), b.configured(special=False)
     special = a.configured(special=True), b.configured(special=True)
-    added = [[f"a {token} b{token}\n" for token in _added(e)] for e in (a, b)]
+    entries = known[0] | known[1]
+    special_pieces = _pieces_of(a, b, TokenKind.SPECIAL) | _pieces_of(a, b, TokenKind.UNKNOWN)
+    added = _in_context(_pieces_of(a, b, TokenKind.ADDED) & entries - special_pieces)
 
     def trials() -> Iterator[tuple[Scope, Sequence[str]]]:
-        yield "plain", [*_PLAIN, *added[0], *added[1], *(t for t in own if is_normalized("NFC", t))]
-        yield from (("plain", [text]) for text in _entry_texts(known[0] | known[1], a.continuation))
+        yield "plain", [*_PLAIN, *added, *(t for t in own if is_normalized("NFC", t))]
+        yield from (("plain", [text]) for text in _entry_texts(entries - special_pieces, a.continuation))
         yield "not NFC", [_NOT_NFC, *own]
-        yield "special", [*added[0], *added[1], *own]
+        yield "special", [*_in_context(special_pieces & entries), *own]
 
     for scope, texts in trials():
         pair = special if scope == "special" else plain
         found = (_shrunk(text, *pair) for text in texts if _differs(text, *pair))
         # The first few are enough, where thousands of added tokens differ.
-        if shrunk := [text for _, text in zip(range(20), found, strict=False)]:
+        if shrunk := [*islice(found, 20)]:
             text = min(shrunk, key=len)
             ids = _ids(pair[0], text), _ids(pair[1], text)
             return Difference(text, *ids, scope, *_cause(text, pair, known))
     return None
 
 
-def _added(encoding: Encoding) -> list[str]:
-    ids = (id for id in encoding.ids() if encoding.kind(id) is not TokenKind.TEXT)
-    return [encoding.known_piece(id).decode(errors="replace") for id in ids]
+def _pieces_of(a: Encoding, b: Encoding, kind: TokenKind) -> set[bytes]:
+    return {e.known_piece(id) for e in (a, b) for id in e.ids() if e.kind(id) is kind}
+
+
+def _in_context(pieces: set[bytes]) -> list[str]:
+    """Each token with whitespace and with a letter beside it."""
+    return [f"a {t} b{t}\n" for t in sorted(piece.decode(errors="replace") for piece in pieces)]
 
 
 def _entry_texts(pieces: set[bytes], continuation: bytes) -> Iterator[str]:

@@ -102,7 +102,7 @@ def parallel_matrix(
         ]
         columns.append(Column(name, cells))
     labels = _labels(samples, columns, width)
-    key = f"Tokens, and how many times those of {labels[0].plain}."
+    key = "Each text has its tokens, and those as a multiple of the first text's."
     losses = [
         f"{name} drops text, so some multiples are missing."
         for row, name in zip(totals, _names(totals), strict=True)
@@ -110,7 +110,7 @@ def parallel_matrix(
     ]
     return [
         *column_rows(Column("", labels, right=False), columns, styles, width),
-        *_notes([key, *losses, *(r.trust.caveat or "" for r in totals)], styles, width),
+        *_notes([key, *losses, *(f"{r.trust.caveat}." for r in totals if r.trust.caveat)], styles, width),
     ]
 
 

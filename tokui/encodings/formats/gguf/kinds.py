@@ -127,6 +127,7 @@ def word_piece(metadata: Metadata, vocabulary: GgufVocabulary) -> Encoding:
     from tokui.encodings.adapters import tokenizers_builders as builders
 
     added = {token.id for token in vocabulary.added_tokens()}
+    added |= {id for id, token in enumerate(vocabulary.tokens) if token.startswith("[unused")}
     # The file marks a piece that starts a word, where WordPiece marks one that continues it.
     entries = [
         token if id in added else token[1:] if token[1:] and token[0] == "▁" else f"##{token}"
