@@ -174,8 +174,8 @@ def test_the_table_has_one_density_and_no_column_of_zeros(tokui):
     def header(text):
         return tokui("compare", *PAIR, "-e", "t5", "-t", text).out.splitlines()[0].split()
 
-    assert header("plain") == ["per", "100"]
-    assert header("🚀") == ["per", "100", "split", "unknown"]
+    assert header("plain") == ["chars/"]
+    assert header("🚀") == ["chars/", "split", "unknown"]
 
 
 def test_paths_get_their_shortest_distinct_names():

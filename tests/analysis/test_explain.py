@@ -11,11 +11,12 @@ from tests import vocabularies
 from tests.drawing import PLAIN, drawn
 from tests.texts import random_text, texts
 from tests.vocabularies import BERT, GPT2, HUB, SMOLLM, T5, encoding, reference_ids
+from tokui.analysis.explain.algorithms import total
 from tokui.analysis.explain.trace import LONGEST_TRACED, MOST_LEAVES, explain, explain_all
-from tokui.analysis.explain.unigram import total
 from tokui.encodings.adapters.tokenizers_encoding import TokenizersEncoding
 from tokui.render.reports.explain import render_trace
 
+pytestmark = pytest.mark.slow
 BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
 SHAPES = ("llama2", "metaspace", "suffix", "prefix_space", "ignore_merges", "unigram_bytes")
 

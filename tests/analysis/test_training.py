@@ -12,7 +12,7 @@ from tokenizers import Tokenizer, pre_tokenizers
 
 from tests.drawing import PLAIN, drawn
 from tests.texts import random_text
-from tokui.analysis.training.comparison import (
+from tokui.analysis.training.experiment import (
     compare_algorithms,
     size_curve,
     train_other_algorithms,

@@ -7,6 +7,7 @@ import pytest
 
 from tests.terminal import TOKUI, Terminal
 
+pytestmark = pytest.mark.slow
 DEPTHS = {
     "true colour": {},
     "256 colours": {"COLORTERM": ""},

@@ -14,6 +14,7 @@ from tests.terminal import TOKUI, Terminal
 from tests.vocabularies import reference_ids
 from tokui.tui.terminal.driver import InputReader
 
+pytestmark = pytest.mark.slow
 PASTE = b"\x1b[200~%b\x1b[201~"
 
 

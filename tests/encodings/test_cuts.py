@@ -14,6 +14,7 @@ from tokui.encodings.adapters import library_encoding
 from tokui.errors import InputError
 from tokui.progress import CancelledError, cancelled_by
 
+pytestmark = pytest.mark.slow
 CHINESE = "的一是在不了有和人这中大为上个国我以要他时来用们生到作地于出就分对成会可主发年动龘"
 
 

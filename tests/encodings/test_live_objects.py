@@ -16,6 +16,7 @@ from tests.vocabularies import ROBERTA, SMOLLM, encoding, reference_ids, referen
 from tokui.encodings.adapters.live_objects import wrap
 from tokui.errors import InputError
 
+pytestmark = pytest.mark.slow
 TEXTS = [random_text(random.Random(seed), 20) for seed in range(50)]
 
 

@@ -13,6 +13,7 @@ from tokui.encodings import patterns
 from tokui.encodings.adapters.tiktoken_encoding import RankEncoding
 from tokui.encodings.store.rank_specs import SPECS
 
+pytestmark = pytest.mark.slow
 NAMES = ["o200k_base", "o200k_harmony", "cl100k_base", "p50k_edit", "r50k_base", "qwen.tiktoken"]
 
 

@@ -90,9 +90,12 @@ class RequestCounter:
                 return gemini_report(request, encoding, self._count_text, usual)
         if template.sources:
             report = template_report(request, encoding, template, self._options)
-            if not template.problem:
+            guess = template.assumption
+            if template.problem:
+                guess = f"Special tokens such as bos_token are guessed: {template.problem}"
+            if guess is None:
                 return report
-            warning = f"Special tokens such as bos_token are guessed: {template.problem}."
+            report, warning = replace(report, trust=report.trust & assumed(guess)), f"{guess}."
         else:
             report = openai_report(request, encoding, self._count_text, self._options, figures)
             if not has_openai_framing(encoding):

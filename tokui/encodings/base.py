@@ -166,6 +166,7 @@ class Encoding(ABC):
             self.template,
             sources=self.template.sources if own is None else own_templates(own),
             tokens={**tokens, **self.template.tokens},
+            assumption=self.template.assumption if own is None else None,
             window=self.info.token_limit,
         )
 

@@ -15,6 +15,7 @@ class ChatTemplate:
     sources: Mapping[str, str] = field(default_factory=dict)  # by name; empty if it has none
     tokens: Mapping[str, str] = field(default_factory=dict)  # bos_token, eos_token and the like
     problem: str | None = None  # why the model's template could not be fetched
+    assumption: str | None = None  # why the model may get its prompt from another template
     window: int | None = None  # the most tokens that the model takes
 
     def source(self, *, tools: bool) -> str:

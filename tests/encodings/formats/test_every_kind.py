@@ -20,6 +20,7 @@ from tokui.errors import InputError
 from tokui.live.index import LiveIndex
 from tokui.text.editing.buffer import Buffer
 from tokui.tui.keys.views import VIEWS
+from tokui.tui.views.base import ScrollingView
 
 TEXTS = ["", " ", *(random_text(random.Random(seed), seed % 30) for seed in range(150))]
 LOSSY = ("unigram", "vocab.txt", "gguf-bert", "gguf-t5")
@@ -146,12 +147,21 @@ def test_the_commands_work(tokui, load_once, file_of, kind):
 
 
 @pytest.mark.parametrize("kind", ["gguf-gpt2", "gguf-bert", "bpe", "unigram"])
-async def test_every_view_works(file_of, kind):
+async def test_every_view_works(file_of, kind, monkeypatch):
+    errors, draw = [], ScrollingView.trouble
+
+    def trouble(view, error, width):
+        errors.extend([error] if error else [])
+        return draw(view, error, width)
+
+    monkeypatch.setattr(ScrollingView, "trouble", trouble)
     name, text = file_of(kind), "many tokens 🦩"
     async with session(text, size=(130, 36), encoding=name, pinned=("bytes",)) as app:
         assert app.ids == encoding(name).encode(text)
         for view in VIEWS:
             await app.do(view.id)
             assert view.id == "explore" or app.pane(view.id)
-        await app.do("explain")
-        assert "many" in app.pane("explain")
+            assert (errors, app.notices) == ([], ""), view.id
+        for action, shown in (("explain", "many"), ("outline", f"{len(app.ids)} tokens")):
+            await app.do(action)
+            assert shown in app.pane(action)

@@ -25,6 +25,7 @@ from tokui.encodings.formats.gguf.splittings import PRE_TOKENIZERS, UNCHECKED, U
 from tokui.encodings.formats.registry import load_path
 from tokui.errors import InputError
 
+pytestmark = pytest.mark.slow
 # The stored ids depend on these, so they are apart from the fragments of the other tests.
 FRAGMENTS = json.loads(Path(reference.__file__).with_name("fragments.json").read_bytes())
 HINDI = "भारत एक विशाल देश है, जहाँ कई भाषाएँ बोली जाती हैं। "
@@ -89,7 +90,6 @@ def test_unigram_takes_the_best_split_far_into_a_text(file_of):
     assert_llama_cpp_gives(encoding(file_of("gguf-t5")).encode(text), file_of("gguf-t5"), text)
 
 
-@pytest.mark.slow
 def test_hindi_under_gpt_oss_has_the_ids_of_o200k(path):
     write_gguf(path, **gguf_files.rank_fields("o200k_base", "gpt-4o"))
     ids = load_path(path).encode(HINDI * 3)
@@ -180,7 +180,6 @@ def test_ollamas_gemma_4_has_the_wrong_kind(path, file_of):
     assert load_path(path).encode(awkward_text()) == right.encode(awkward_text())
 
 
-@pytest.mark.slow
 def test_ollamas_llama_3_with_5_gb_of_weights_loads_in_500_mb(path):
     """Its file has no pre-tokenizer. This is also the largest real vocabulary of these tests."""
     write_gguf(path, **gguf_files.rank_fields("llama3.tiktoken", None), weights=5 << 30)

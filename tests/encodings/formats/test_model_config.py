@@ -13,6 +13,7 @@ from tests.texts import random_text
 from tests.vocabularies import BERT, GPT2, ROBERTA, SMOLLM, T5
 from tokui.encodings.formats.registry import load_path
 
+pytestmark = pytest.mark.slow
 CASES = Path(__file__).parents[2] / "cases" / "tokenizers"
 TEXTS = [
     "Hello Wörld 你好 a<note>b <note> <pad>x<go> NOTE",

@@ -17,6 +17,7 @@ from tokui.analysis.explain.trace import explain_all
 from tokui.encodings.formats.registry import load_path
 from tokui.errors import InputError
 
+pytestmark = pytest.mark.slow
 TEXTS = ["", " ", *(random_text(random.Random(seed), seed % 40) for seed in range(200))]
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from tests.commands import assert_refused
 from tests.contract.support import tiny_tokenizer
+from tests.gguf_files import write_gguf
 from tokui.encodings.catalogue import catalogue
 from tokui.encodings.loader import load_encoding
 from tokui.settings import load_settings
@@ -76,6 +77,21 @@ def test_ollamas_names(tokui, user, model, place, shown, others):
     assert listed(tokui)[f"ollama:{shown}"]["local"]
     for name in (shown, *others):
         assert tokui(*ENCODE, f"ollama:{name}") == (0, b"3 4\n", "")
+
+
+def test_a_chat_is_assumed_because_ollama_may_have_its_own_template(tokui, user, tmp_path):
+    template = "{% for m in messages %}{{ m.content }}{% endfor %}"
+    fields = {"model": "gpt2", "pre": "gpt-2", "tokens": ["a", "aa"], "merges": ["a a"]}
+    path = write_gguf(tmp_path / "model.gguf", template=template, **fields)
+    pull(user / ".ollama/models", f"{OLD_LAYOUT}/library/tiny/latest", path.read_bytes())
+    (tmp_path / "own.jinja").write_text(template)
+
+    def trust(*arguments):
+        return tokui(*arguments, "-t", "aaa", "--json").json["trust"]
+
+    assert trust("chat", "-e", "ollama:tiny") == "assumed"
+    assert trust("chat", "-e", "ollama:tiny", "--template", tmp_path / "own.jinja") == "exact"
+    assert trust("chat", "-e", path) == trust("count", "-e", "ollama:tiny") == "exact"
 
 
 def test_ollamas_folders(tokui, user, model, monkeypatch):

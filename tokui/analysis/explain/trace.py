@@ -4,10 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from tokui.analysis.explain.bpe import MergeTree, merge_tree
-from tokui.analysis.explain.unigram import BestSplits, best_splits
-from tokui.analysis.explain.wordpiece import LongestMatches, longest_matches
-from tokui.analysis.vocabulary.variants import Variant, variants
+from tokui.analysis.explain.algorithms import (
+    BestSplits,
+    LongestMatches,
+    MergeTree,
+    best_splits,
+    longest_matches,
+    merge_tree,
+)
+from tokui.analysis.vocabulary.bias import Variant, variants
 from tokui.encodings.base import Encoding
 from tokui.encodings.subword_models import Bpe, Unigram, WordPiece
 from tokui.encodings.tokens import TokenKind

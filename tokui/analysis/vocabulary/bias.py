@@ -1,6 +1,7 @@
-"""Build a logit_bias for words.
+"""Builds a logit_bias for words.
 
-A bias acts on ids. A word has many ids, and it shares some of them with other words.
+A bias acts on ids. A word has other ids with a space and in each letter case, and it shares some
+of them with other words.
 """
 
 import json
@@ -10,7 +11,6 @@ from itertools import islice
 
 from tokui.analysis.vocabulary.query import EntryKind
 from tokui.analysis.vocabulary.search import Vocabulary
-from tokui.analysis.vocabulary.variants import spellings, variant, variants
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import TokenKind
 from tokui.errors import InputError
@@ -114,3 +114,28 @@ class _Lexicon:
             if piece in " " + text and id in variant(self._encoding, text).ids:
                 return text.strip()
         return None
+
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    """One form of a word, with its ids."""
+
+    text: str
+    ids: tuple[int, ...]
+
+
+def spellings(word: str) -> list[str]:
+    """Return the word as given and in lower, title and upper case, without and with a space."""
+    word = word.strip()
+    cases = dict.fromkeys((word, word.lower(), word.capitalize(), word.upper()))
+    return [space + case for case in cases if case for space in ("", " ")]
+
+
+def variant(encoding: Encoding, text: str) -> Variant:
+    """Encode a form as in the middle of a text. At the start, some tokenizers add a space."""
+    before = next((c for c in "0.a" if 1 in encoding.cuts.find(c + text[:1])), "")
+    return Variant(text, tuple(encoding.encode_part(text, before)))
+
+
+def variants(encoding: Encoding, word: str) -> tuple[Variant, ...]:
+    return tuple(variant(encoding, text) for text in spellings(word))

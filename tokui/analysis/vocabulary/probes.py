@@ -52,7 +52,9 @@ def find_difference(
 
     def trials() -> Iterator[tuple[Scope, Sequence[str]]]:
         yield "plain", [*_PLAIN, *added, *(t for t in own if is_normalized("NFC", t))]
-        yield from (("plain", [text]) for text in _entry_texts(entries - special_pieces, a.continuation))
+        yield from (
+            ("plain", [text]) for text in _entry_texts(entries - special_pieces, a.continuation)
+        )
         yield "not NFC", [_NOT_NFC, *own]
         yield "special", [*_in_context(special_pieces & entries), *own]
 

@@ -5,10 +5,8 @@ from itertools import islice
 
 import click
 
-from tokui.analysis.explain.bpe import MergeTree
+from tokui.analysis.explain.algorithms import BestSplits, LongestMatches, MergeTree, Scored
 from tokui.analysis.explain.trace import Trace, explain_all
-from tokui.analysis.explain.unigram import BestSplits, Scored
-from tokui.analysis.explain.wordpiece import LongestMatches
 from tokui.analysis.ids import piece_string
 from tokui.cli.shared.inputs import Input, with_source
 from tokui.cli.shared.numbers import MOST, WholeNumber

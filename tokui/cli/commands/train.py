@@ -8,12 +8,12 @@ from rich.console import RenderableType
 from rich.constrain import Constrain
 
 from tokui.analysis.ids import piece_string
-from tokui.analysis.training.comparison import (
+from tokui.analysis.training.experiment import (
     SENTENCE,
     AlgorithmComparison,
+    Experiment,
     compare_algorithms,
 )
-from tokui.analysis.training.experiment import Experiment
 from tokui.analysis.training.merge_history import MergeHistory
 from tokui.analysis.training.train import ALGORITHMS, train
 from tokui.cli.shared.inputs import Input, with_sources

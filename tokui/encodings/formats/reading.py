@@ -7,7 +7,7 @@ import os
 import re
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import webencodings
 
@@ -15,6 +15,8 @@ from tokui.errors import InputError
 from tokui.text.io.files import open_binary
 
 LARGEST_FILE = 128 << 20
+_HEAD = 1 << 16
+_GZIP = b"\x1f\x8b"
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -26,14 +28,25 @@ def read_bytes(path: Path) -> bytes:
     """A file's bytes, after gunzip."""
     with open_binary(path) as stream:
         data = stream.read(min(os.fstat(stream.fileno()).st_size or LARGEST_FILE, LARGEST_FILE) + 1)
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(LARGEST_FILE + 1)
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"{path}: a corrupt gzip file") from error
+    data = _unzipped(io.BytesIO(data), path, LARGEST_FILE + 1) if data.startswith(_GZIP) else data
     if len(data) > LARGEST_FILE:
         raise InputError(f"{path}: over the limit of {LARGEST_FILE >> 20} MiB for a vocabulary")
     return data
+
+
+def read_head(path: Path) -> bytes:
+    """A file's first 64 KiB, after gunzip."""
+    with open_binary(path) as stream:
+        head = stream.read(_HEAD)
+        stream.seek(0)
+        return _unzipped(stream, path, _HEAD) if head.startswith(_GZIP) else head
+
+
+def _unzipped(stream: BinaryIO, path: Path, most: int) -> bytes:
+    try:
+        return gzip.GzipFile(fileobj=stream).read(most)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: a corrupt gzip file") from error
 
 
 def read_text(path: Path) -> str:

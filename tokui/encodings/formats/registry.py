@@ -1,8 +1,6 @@
 """The kinds of tokenizer file, and the one function that loads any file or folder."""
 
-import gzip
 import os
-import zlib
 from pathlib import Path
 from typing import Protocol
 
@@ -16,9 +14,8 @@ from tokui.encodings.formats import (
     vocab_json,
     vocab_txt,
 )
-from tokui.encodings.formats.reading import UnknownFormatError, read_bytes
+from tokui.encodings.formats.reading import UnknownFormatError, read_bytes, read_head
 from tokui.errors import InputError
-from tokui.text.io.files import open_binary
 
 
 class TokenizerFormat(Protocol):
@@ -54,7 +51,6 @@ VOCABULARY_FILES = (
     ("vocab.txt",),
 )
 _OTHER_NAMES = ("*.model", "tokenizer.model.v*", "*.gguf")
-_HEAD = 1 << 16
 
 
 def load_path(path: Path, name: str | None = None) -> Encoding:
@@ -88,7 +84,7 @@ def vocabulary_in(folder: Path) -> Path:
 
 
 def _load_file(path: Path) -> Encoding:
-    head = _head(path)
+    head = read_head(path)
     for candidate in FORMATS:
         if candidate.matches(path, head):
             return candidate.load(path)
@@ -106,15 +102,3 @@ def _load_pipe(path: Path) -> Encoding:
         copy = Path(folder, path.name)
         copy.write_bytes(read_bytes(path))
         return _load_file(copy)
-
-
-def _head(path: Path) -> bytes:
-    with open_binary(path) as stream:
-        head = stream.read(_HEAD)
-        if not head.startswith(b"\x1f\x8b"):
-            return head
-        stream.seek(0)
-        try:
-            return gzip.GzipFile(fileobj=stream).read(_HEAD)
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"{path}: a corrupt gzip file") from error

@@ -56,6 +56,12 @@ def has_tokenizer(manifest: Path) -> bool:
 
 
 def load_ollama(name: str) -> Encoding:
+    encoding = _load(name)
+    why = "Ollama may write the prompt with a template of its own; the model file's is assumed"
+    return encoding.changed(template=replace(encoding.template, assumption=why))
+
+
+def _load(name: str) -> Encoding:
     manifest = find_manifest(name)
     if manifest is None:
         folders = " or ".join(map(str, _roots()))

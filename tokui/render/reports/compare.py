@@ -59,7 +59,7 @@ def compare_matrix(
     more: int = 0,
 ) -> list[Text]:
     """Tokens of each text under each encoding, then the totals. `more` texts are not listed."""
-    footer = _footer(totals)
+    footer = _footer(totals, {"chars/token": _density})
     columns = [
         Column(
             name + "  ",
@@ -110,7 +110,9 @@ def parallel_matrix(
     ]
     return [
         *column_rows(Column("", labels, right=False), columns, styles, width),
-        *_notes([key, *losses, *(f"{r.trust.caveat}." for r in totals if r.trust.caveat)], styles, width),
+        *_notes(
+            [key, *losses, *(f"{r.trust.caveat}." for r in totals if r.trust.caveat)], styles, width
+        ),
     ]
 
 
@@ -130,6 +132,9 @@ def markdown_matrix(samples: Sequence[ComparedText], totals: Sequence[Comparison
         remark = ", ".join(filter(None, [_premium(row) if row.premium else "", remark]))
         return f"{_tokens(row)} ({remark})" if remark else _tokens(row)
 
+    footer = _footer(
+        totals, {"per 100 chars": lambda row: _decimal(row.tokens_per_100_characters, row, 1)}
+    )
     return to_markdown(
         [
             ["tokens in", *(row.name for row in totals)],
@@ -137,7 +142,7 @@ def markdown_matrix(samples: Sequence[ComparedText], totals: Sequence[Comparison
                 [sample.name, *map(cell, sample.rows)]
                 for sample in (*samples, ComparedText("total", [*totals]))
             ),
-            *([label, *map(figure_of, totals)] for label, figure_of in _footer(totals).items()),
+            *([label, *map(figure_of, totals)] for label, figure_of in footer.items()),
         ]
     )
 
@@ -148,7 +153,7 @@ def _figures(rows: Sequence[ComparisonRow]) -> Figures:
         figures["input\ncost"] = _cost
     if any(row.limit is not None for row in rows):
         figures["of the\nlimit"] = _fill
-    figures["per 100\nchars"] = _density
+    figures["chars/\ntoken"] = _density
     if any(row.encoding.has_ids and row.tally.split for row in rows):
         figures["split\nchars"] = lambda row: _known(row.tally.split, row)
     if any(row.tally.unknown for row in rows):
@@ -156,8 +161,8 @@ def _figures(rows: Sequence[ComparisonRow]) -> Figures:
     return figures
 
 
-def _footer(totals: Sequence[ComparisonRow]) -> Figures:
-    figures: Figures = {"ratio": _ratio, "per 100 chars": _density}
+def _footer(totals: Sequence[ComparisonRow], density: Figures) -> Figures:
+    figures: Figures = {"ratio": _ratio, **density}
     return figures | {"input cost": _cost} if _priced(totals) else figures
 
 
@@ -220,7 +225,7 @@ def _premium(row: ComparisonRow) -> str:
 
 
 def _density(row: ComparisonRow) -> str:
-    return _decimal(row.tokens_per_100_characters, row, 1)
+    return _decimal(row.characters_per_token, row)
 
 
 def _decimal(value: float | None, row: ComparisonRow, places: int = 2) -> str:

@@ -8,10 +8,8 @@ from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
-from tokui.analysis.explain.bpe import MergeTree
+from tokui.analysis.explain.algorithms import BestSplits, LongestMatches, MergeTree, Scored, total
 from tokui.analysis.explain.trace import Trace
-from tokui.analysis.explain.unigram import BestSplits, Scored, total
-from tokui.analysis.explain.wordpiece import LongestMatches
 from tokui.count import counted
 from tokui.render.parts.styles import Styles
 from tokui.render.parts.tables import labelled, spaced, table

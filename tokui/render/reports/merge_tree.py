@@ -7,7 +7,7 @@ from itertools import accumulate
 from rich.style import Style
 from rich.text import Text
 
-from tokui.analysis.explain.bpe import Merge, MergeNode, MergeTree
+from tokui.analysis.explain.algorithms import Merge, MergeNode, MergeTree
 from tokui.encodings.base import Encoding
 from tokui.render.parts.styles import Styles
 from tokui.render.parts.vocabulary_chips import plain_piece

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from tokui.analysis.training.comparison import AlgorithmComparison, Curve
+from tokui.analysis.training.experiment import AlgorithmComparison, Curve
 from tokui.analysis.training.merge_history import MergeHistory
 from tokui.analysis.training.train import ALGORITHMS, Trained
 from tokui.count import counted

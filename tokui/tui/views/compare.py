@@ -27,8 +27,8 @@ class CompareView(ScrollingView):
         "list of encodings; a pinned model also shows its price. "
         "“drops text” means that the tokens leave out a part of the text, such as an unknown "
         "character or a line end. A count with ~ does not come from the model's own tokenizer. "
-        "Neither is ranked. “per 100 chars” is the tokens for 100 characters, and “split chars” "
-        "are the characters that take several tokens. Below the table is the text at the cursor, "
+        "Neither is ranked. “split chars” are the characters that take several tokens. "
+        "Below the table is the text at the cursor, "
         f"with one row for each encoding. The marks are: {LEGEND}."
     )
 

@@ -8,11 +8,11 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from tokui.analysis.training import train as training
-from tokui.analysis.training.comparison import (
+from tokui.analysis.training.experiment import (
     SENTENCE,
+    Experiment,
     compare_algorithms,
 )
-from tokui.analysis.training.experiment import Experiment
 from tokui.errors import InputError, TokuiError
 from tokui.render.panes.wrapping import Row
 from tokui.render.parts.tables import bar
