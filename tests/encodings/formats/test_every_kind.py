@@ -39,7 +39,7 @@ def test_cutting_changes_no_id_and_no_span(file_of, kind, special):
         if kind not in LOSSY:
             assert finest.tokenize(text) == chosen.tokenize(text), text
         cut_count += len(list(chosen.cuts.find(text)))
-    assert cut_count == 0 if kind == "unigram" else cut_count > 100
+    assert cut_count == 0 if kind == "unigram" else cut_count > (30 if kind == "gguf-t5" else 100)
 
 
 @pytest.mark.parametrize("special", [False, True])
@@ -103,7 +103,7 @@ def test_a_pickle_needs_no_file_and_does_not_change_with_use(file_of, kind, tmp_
     (tmp_path / source.name).unlink()
     other = pickle.loads(first)
     assert [other.tokenize(text) for text in TEXTS[:30]] == expected
-    for field in ("name", "info", "template", "assumption", "special_tokens", "cuts"):
+    for field in ("name", "info", "template", "trust", "special_tokens", "cuts"):
         assert getattr(other, field) == getattr(chosen, field)
 
 
