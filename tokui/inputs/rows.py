@@ -12,7 +12,7 @@ from tokui.inputs.csv_rows import IsHeader, csv_rows
 from tokui.inputs.json_array import json_items
 from tokui.inputs.parquet_rows import parquet_rows
 from tokui.inputs.raw import RawInput
-from tokui.inputs.records import MARK_BAD_BYTES, Batches, json_lines, parse_line
+from tokui.inputs.records import BATCH_CHARACTERS, MARK_BAD_BYTES, Batches, json_lines, parse_line
 from tokui.inputs.streams import DamagedFileError, first_bytes
 from tokui.text.io.files import MAX_BYTES, too_large
 from tokui.text.json_positions import value_start
@@ -80,7 +80,8 @@ class RowReader:
             if len(head := head + "".join(_up_to(MAX_BYTES, rest))) > MAX_BYTES:
                 raise too_large(self._file.name)
             head, self.is_fenced = without_fence(head), True
-        pieces = chain([head], rest)
+        starts = range(0, len(head), BATCH_CHARACTERS)  # a string or a fenced text is all head
+        pieces = chain((head[at : at + BATCH_CHARACTERS] for at in starts), rest)
         self.syntax = syntax_of(head)
         if self.syntax is Syntax.JSON_LINES:
             return json_lines(pieces, first)
