@@ -61,7 +61,7 @@ def rows():
             measured += [(f"{key} {work}", times, 1, None) for key, times in _other_keys(stage)]
     with Stage(text_of("prose", MB)) as stage:
         stage.wait_until_idle()
-        stage.send("\x1bOR")
+        stage.send("\x1bOR\x1b[Z")  # Compare, and back to the editor
         stage.wait_for("─ Compare")
         stage.wait_until_idle()
         measured.append(("a key in Compare, four encodings, 1 MB", stage.type(3 * _KEYS), 1, None))

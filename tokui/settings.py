@@ -80,7 +80,7 @@ def remember(settings: Settings, key: str, value: str | list[str]) -> None:
         document = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
         document[key] = value
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, [tomlkit.dumps(document).encode()])
+        write_atomically(path, [tomlkit.dumps(document).encode()], keep_links=True)
     except OSError as error:
         raise InputError(f"{key} was not remembered: {path}: {reason(error)}") from error
     except (ValueError, RecursionError) as error:

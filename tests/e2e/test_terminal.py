@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import socket
+import sys
 
 import pytest
 from textual import events
@@ -164,3 +165,27 @@ def test_input_is_read_the_same_however_it_is_divided(step):
     assert [m.text if isinstance(m, events.Paste) else m.key for m in seen] == [
         *("é", "up", "\x1b[200~\0你\x1b", "alt+e", "alt+3", "z", "escape")
     ]
+
+
+CRASH = """
+from tokui.cli.main import main
+from tokui.tui.widgets.editor import Editor
+
+def crash(self):
+    text = self.workspace.document.buffer.text()
+    raise ValueError(text)
+
+Editor.on_mouse_scroll_down = crash
+main()
+"""
+
+
+def test_a_crash_prints_none_of_the_text(home):
+    with Terminal([sys.executable, "-c", CRASH], piped=b"my zebra") as terminal:
+        terminal.wait_for("zebra")
+        terminal.send("\x1b[<65;5;5M")
+        assert terminal.wait_for_exit() == 1
+        printed = terminal.output.rpartition(b"\x1b[?1049l")[2]
+    log = (home / "errors.log").read_bytes()
+    assert b"unexpected error (ValueError)" in printed and b"in crash" in log
+    assert b"zebra" not in printed + log

@@ -5,6 +5,7 @@ import struct
 
 import pytest
 
+from tokui.errors import InputError
 from tokui.text.io import clipboard
 from tokui.text.io.files import read_file, save_file
 
@@ -39,6 +40,46 @@ def test_a_save_does_not_add_the_folders_default_acl(tmp_path):
     os.setxattr(tmp_path, DEFAULT, ACL)
     saved_again(path)
     assert ACCESS not in os.listxattr(path)
+
+
+@pytest.fixture
+def linked(tmp_path):
+    (path := tmp_path / "prompt.txt").write_text("the old text")
+    os.link(path, tmp_path / "other.txt")
+    return path
+
+
+def texts_beside(path):
+    return sorted(each.read_text() for each in path.parent.iterdir() if each.is_file())
+
+
+def test_a_save_reaches_every_hard_link(linked):
+    saved_again(linked)
+    assert texts_beside(linked) == ["new", "new"] and linked.stat().st_nlink == 2
+
+
+@pytest.mark.parametrize(
+    ("failures", "left"),
+    [
+        ([OSError("disk full")], ["the old text", "the old text"]),
+        ([OSError("disk full")] * 2, ["new", "the old text", "the old text"]),
+        ([SystemExit()], ["new", "new", "new"]),
+    ],
+)
+def test_a_save_through_a_link_that_is_cut_off_leaves_a_whole_text(
+    linked, monkeypatch, failures, left
+):
+    pending = list(failures)
+
+    def fsync(descriptor):
+        if pending and os.fstat(descriptor).st_nlink == 2:
+            raise pending.pop()
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    with pytest.raises((InputError, SystemExit)) as failure:
+        saved_again(linked)
+    assert texts_beside(linked) == left
+    assert ("the whole text is in" in str(failure.value)) == (len(failures) == 2)
 
 
 @pytest.mark.parametrize("name", ["copy", "paste"])

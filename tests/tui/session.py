@@ -117,13 +117,14 @@ async def session(
     special=False,
     browsed=None,
     real_helper=False,
+    view=None,
     **settings,
 ):
     """With `text=None` the app starts as plain `tokui` does."""
     settings = replace(load_settings(), **{"pinned": ("o200k_base", "cl100k_base")} | settings)
     document = Document(*read_file(path)) if path else None if text is None else Document(text)
     app = TokuiApp(
-        Launch(settings, document, special=special, plan=plan or Plan(), browsed=browsed)
+        Launch(settings, document, special=special, plan=plan or Plan(), browsed=browsed, view=view)
     )
     with mock.patch.object(Helper, "submit", Helper.submit if real_helper else _call_here):
         try:

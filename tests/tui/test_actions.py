@@ -10,8 +10,7 @@ from tests.tui.session import session
 from tests.tui.texts import TEXT
 from tests.vocabularies import reference_ids
 from tokui.tui.keys.actions import ACTIONS
-from tokui.tui.keys.handlers import HandlerTable
-from tokui.tui.keys.keymap import Keymap
+from tokui.tui.keys.keymap import HandlerTable, Keymap
 
 # These need something that a fresh session lacks, such as a budget, and then say so.
 MAY_REFUSE = {"go_to_limit", "ask_claude", "chat_model", "chat_ask", "reload"}
@@ -91,7 +90,7 @@ async def test_the_footer_and_the_help_follow_the_focus():
     async with session(TEXT) as app:
         await app.press("shift+tab", "f1")
         assert "Help · Pieces" in app.screen
-        await app.press("escape", "f6", "shift+tab")
+        await app.press("escape", "f6")
         assert "enter Fix" in app.pane("footer")
 
 

@@ -1,7 +1,12 @@
 """Finding and replacing."""
 
+import tracemalloc
+
+import pytest
+
 from tests.tui.session import session
 from tests.vocabularies import reference_ids
+from tokui.text.editing.search import replace_all
 
 TEXT = "a fox, a Fox,\na fox"
 
@@ -47,3 +52,29 @@ async def test_a_save_typed_right_after_replace_all_saves_the_new_text(tmp_path)
         await app.type("\x12fox\rdog\x12\x13\x06dog")
         assert "Saved" in app.screen and "of 3" in app.screen  # the notice leaves the bar in sight
     assert path.read_text() == "a dog, a dog,\na dog"
+
+
+async def test_replace_all_past_the_limit_is_refused_before_the_text_is_made():
+    text = "be " * 20_000
+    async with session(text) as app:
+        await app.type("\x12e\r")
+        await app.paste("x" * 2000)
+        tracemalloc.start()
+        await app.press("ctrl+r")
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert app.text == text and "over the limit" in app.notices and peak < 20 << 20
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "replaced"),
+    [
+        ("sinir", "sinir sınır Sinir SİNİR", "X sınır X X"),
+        ("sınır", "sinir sınır SINIR", "sinir X X"),
+        ("mas", "maſ MAS", "maſ X"),
+        ("οδός", "ΟΔΌΣ οδος", "X οδος"),
+        ("a]^-\\", "A]^-\\", "X"),
+    ],
+)
+def test_a_letter_matches_only_its_own_cases(query, text, replaced):
+    assert replace_all(query, "X", text)[0] == replaced

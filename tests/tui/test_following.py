@@ -69,3 +69,15 @@ async def test_a_deleted_file_is_noticed_and_its_text_is_not_dropped(file):
         assert "no longer on disk" in app.screen
         await app.type("s")
     assert file.read_text().startswith("first line")
+
+
+async def test_a_file_that_can_no_longer_be_read_has_a_banner_until_it_can(file):
+    async with session(path=file) as app:
+        file.write_bytes(b"caf\xe9 au lait")
+        await app.wait_for(lambda: app.workspace.banner or app.notices)
+        app.app.clear_notifications()
+        await app.press("ctrl+t", "right")
+        assert "this is the old text" in app.screen and "0xe9" in app.workspace.banner
+        file.write_text("mended")
+        await app.wait_for(lambda: app.text == "mended")
+        assert not app.workspace.banner

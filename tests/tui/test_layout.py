@@ -36,7 +36,7 @@ async def test_at_80_by_24_the_editor_and_the_pieces_have_most_of_the_rows():
     async with session(SHIP, size=(80, 24), pinned=PINNED) as app:
         assert (sizes(app)["editor"].height, sizes(app)["pieces"].height) == (13, 8)
         assert all(name in app.pane("counts") for name in (*PINNED, "24 chars"))
-        assert all(f" {view.title} " in app.pane("tabs") + " " for view in VIEWS)
+        assert all(f" {view.tab} " in app.pane("tabs") + " " for view in VIEWS)
         assert "0·1010011" not in app.screen
         await app.press(*["shift+tab"] * 3)  # Bytes grows while it has the focus
         assert "0·1010011" in app.screen
@@ -83,3 +83,30 @@ async def test_the_editors_frame_has_the_files_name_and_its_unsaved_mark(tmp_pat
     async with session(path=path, size=(80, 24)) as app:
         await app.type("x")
         assert "─ Editor · a-very-long-name-for-a-… • ─" in app.screen
+
+
+async def test_a_views_key_moves_into_it_and_escape_leaves_it_on_the_screen():
+    async with session(SHIP, size=(80, 24)) as app:
+        assert app.pane("tabs").split()[1:6] == [
+            "Explore",
+            "Outline",
+            "Compare",
+            "Diff",
+            "Tokenizer",
+        ]
+        for number in range(3, 11):
+            await app.press(f"f{number}", "z")
+            view = app.workspace.focus.view
+            assert app.workspace.focus.pane == view and app.text == SHIP
+            assert " esc " in app.pane("footer")
+            await app.press("escape")
+            assert (app.workspace.focus.view, app.workspace.focus.pane) == (view, "editor")
+
+
+async def test_the_tokenizer_tab_has_three_pages_that_a_click_chooses():
+    async with session(SHIP, size=(80, 24), view="tokenizer") as app:
+        assert "Tokenizer › Explain Vocabulary Lab" in app.pane("tabs")
+        assert app.workspace.focus.pane == "explain"
+        await app.pilot.click(offset=(app.pane("tabs").index("Lab"), 0))
+        await app.settle()
+        assert app.workspace.focus.pane == "lab"

@@ -56,8 +56,8 @@ async def test_every_key_that_is_shown_runs_its_action(view, text):
 
 async def test_lab_shows_its_letters_only_when_they_would_not_be_typed():
     async with session("low lower") as app:
-        await app.do("lab")
-        assert "a BPE" not in app.pane("lab") and "⇧tab to use this view" in app.screen
+        await app.press("f9", "escape")
+        assert "a BPE" not in app.pane("lab") and "⇧tab View" in app.screen
         await app.press("shift+tab")
         assert "a BPE" in app.pane("lab")
         await app.type("a")

@@ -22,7 +22,7 @@ SCREENS = {
     "savings": ((80, 24), TEXT, "\x1b5"),
     "explain": ((120, 36), " tokenization", "\x1b6"),
     "vocabulary": ((80, 24), TEXT, "\x1b7学习"),
-    "lab": ((80, 24), CLASSIC, "\x1b8\x1b[Zs262\r\r"),
+    "lab": ((80, 24), CLASSIC, "\x1b8s262\r\r"),
 }
 
 

@@ -11,9 +11,8 @@ import pytest
 import tokui.tui
 from tests.tui.session import session
 from tokui.progress import stop_if_cancelled
-from tokui.tui.keys.action import Action
-from tokui.tui.keys.handlers import HandlerTable
-from tokui.tui.keys.views import VIEWS
+from tokui.tui.keys.keymap import HandlerTable
+from tokui.tui.keys.views import VIEWS, Action
 from tokui.tui.state.debounced_job import DebouncedJob
 from tokui.tui.state.workers import Workers
 

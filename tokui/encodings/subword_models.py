@@ -1,10 +1,11 @@
 """Subword models: the merges, entries and scores that split one word into tokens."""
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
+
+from tokui.text.json_positions import member_start, members
 
 UNKNOWN_PENALTY = 10.0  # SentencePiece scores an unknown character this far below its rarest piece
 Lookup = Callable[[str], int | None]
@@ -67,9 +68,5 @@ def merges_of(tokenizer: Any) -> Iterator[tuple[int, int, int]]:
 
 def listed_in(model: Any, key: str) -> Iterator[Any]:
     """A list in a model's JSON, item by item: parsing it at once would hold the GIL too long."""
-    state, decoder = model.__getstate__().decode(), json.JSONDecoder()
-    position = state.index(f'"{key}":[') + len(key) + 4
-    while state[position] != "]":
-        item, position = decoder.raw_decode(state, position)
-        position += state[position] == ","
-        yield item
+    source = model.__getstate__().decode()
+    return (member.value for member in members(source, member_start(source, 0, key)))

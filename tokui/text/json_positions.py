@@ -154,6 +154,14 @@ def members(text: str, start: int) -> Iterator[Member]:
         first, index = following, index + 1
 
 
+def member_start(text: str, start: int, key: str) -> int:
+    """Where the value of a key starts in the valid object at `start`. That value is not parsed."""
+    first, before = _skip(_GAP, text, start + 1), members(text, start)
+    while (found := DECODER.raw_decode(text, first))[0] != key:
+        first = next(before).following
+    return _skip(_GAP, text, found[1])
+
+
 def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
     match = pattern.match(text, position)
     return match.end() if match else position

@@ -26,15 +26,13 @@ from tokui.tui.commands.edit import EditCommands
 from tokui.tui.commands.encodings import EncodingCommands
 from tokui.tui.commands.export import ExportCommands
 from tokui.tui.commands.files import FileCommands
-from tokui.tui.commands.find import FindCommands
 from tokui.tui.commands.help import HelpCommands
 from tokui.tui.commands.navigation import NavigationCommands
 from tokui.tui.commands.reload import ReloadCommands
 from tokui.tui.commands.samples import SampleCommands
 from tokui.tui.commands.themes import ThemeCommands
 from tokui.tui.dialogs.basic import Dialog
-from tokui.tui.keys.handlers import HandlerTable
-from tokui.tui.keys.keymap import Keymap
+from tokui.tui.keys.keymap import HandlerTable, Keymap
 from tokui.tui.keys.views import VIEWS
 from tokui.tui.main_screen import MainScreen
 from tokui.tui.state.browser import Browsed
@@ -62,6 +60,7 @@ class Launch:
     bos_eos: bool = False
     plan: Plan = field(default_factory=Plan)
     browsed: Browsed | None = None  # a folder, a log or a dataset to show in the Outline
+    view: str | None = None  # the id of the action that shows the first view
 
 
 class TokuiApp(QuietCrashApp, inherit_bindings=False):
@@ -79,7 +78,7 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
         super().__init__(driver, ansi_color=True if "NO_COLOR" in os.environ else None)
         settings = launch.settings
         self._reopens, self._encoding = launch.document is None, encoding
-        self._browsed = launch.browsed
+        self._browsed, self._first_view = launch.browsed, launch.view
         self.animation_level = "none"
         self._draw_asked = self._after_escape = False
         self.keymap = Keymap(settings.keys)
@@ -119,7 +118,7 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
             *(EncodingCommands(self), ExportCommands(self), BudgetCommands(self)),
             *(HelpCommands(self, screen, self.perform), SampleCommands(self, self._files)),
             self._reload,
-            *(ThemeCommands(self, self._change_theme), FindCommands(self, screen.find_bar)),
+            ThemeCommands(self, self._change_theme),
         )
         self.handlers.add("app", commands)
         self.handlers.add("cursor", [navigation])
@@ -138,6 +137,8 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
             self._files.after_open()
         self.workspace.encodings.start(self._encoding)
         self._encoding = None  # from here on, the workspace keeps it or frees it
+        if self._first_view:
+            await self.perform(self._first_view)
         self.main_screen.draw()
         if not self._browsed:
             self.set_timer(_SLOW_LOAD, self.workspace.encodings.after_first_count)
@@ -162,6 +163,8 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
                 return
         if isinstance(event, events.MouseDown):
             self._after_escape = False
+            if self.screen is self.main_screen and not event.is_forwarded:
+                self.main_screen.focus_at(event.screen_offset)
         await super().on_event(event)
 
     async def perform(self, id: str) -> None:
@@ -210,7 +213,6 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
                 workspace.focus_pane("editor")
             else:
                 await self.main_screen.show_view(scope)
-                workspace.focus_pane(scope)
         if scope == workspace.focus.view:
             self.main_screen.draw()  # a view's action works on what earlier keys have put there
         workspace.look_at(None)
@@ -243,6 +245,7 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
 
     async def _take(self, event: events.Key | events.Paste) -> bool:
         """Run a key's action, or type it. Return False to leave it to a dialog or a field."""
+        self.main_screen.set_focus()
         screen, focused, focus = self.main_screen, self.focused, self.workspace.focus
         typed = event.text if isinstance(event, events.Paste) else _typed(event)
         key = event.key if isinstance(event, events.Key) else ""

@@ -1,15 +1,15 @@
 """The main screen: which panes show, where, and which has the focus."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 
 from textual.app import ComposeResult
-from textual.geometry import Region
+from textual.geometry import Offset, Region
 from textual.screen import Screen
 from textual.widget import Widget
 
 from tokui.tui import pane_layout
 from tokui.tui.host import Host
-from tokui.tui.keys.handlers import HandlerTable
+from tokui.tui.keys.keymap import HandlerTable
 from tokui.tui.keys.views import VIEWS
 from tokui.tui.widgets.bars import Banner, Footer, Tabs, document_title
 from tokui.tui.widgets.base import Pane, Rows
@@ -23,9 +23,9 @@ from tokui.tui.widgets.token_panes import IdsPane, PiecesPane
 
 
 class MainScreen(Screen[None], inherit_bindings=False):
-    """Places and draws the widgets, and keeps Textual's focus where the workspace has it."""
+    """Places and draws the widgets. Only the workspace says which has the focus."""
 
-    AUTO_FOCUS = "Editor"
+    AUTO_FOCUS = ""
 
     def __init__(self, host: Host, handlers: HandlerTable) -> None:
         super().__init__()
@@ -42,7 +42,6 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._arranged: object = None
         self._placed: dict[Widget, Region] = {}
         self._writer = RowWriter(self)
-        self.workspace.focus_moved.append(self._follow_focus)
 
     def compose(self) -> ComposeResult:
         yield from (self.tabs, self.banner, self.editor, *self.views["explore"])
@@ -66,15 +65,22 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.workspace.changed()
 
     def set_focus(
-        self, widget: Widget | None, scroll_visible: bool = True, from_app_focus: bool = False
+        self,
+        widget: Widget | None = None,
+        scroll_visible: bool = True,
+        from_app_focus: bool = False,
     ) -> None:
-        """Tell the workspace when a click moves Textual's focus. A click never removes it."""
-        if widget is None and not from_app_focus and self.focused and self.focused.focusable:
-            return
-        super().set_focus(widget, scroll_visible, from_app_focus)
-        holders = widget.ancestors_with_self if widget else ()
-        if pane := next((pane for pane in self.panes if pane in holders), None):
-            self.workspace.focus_pane(pane.id or "")
+        """Give Textual's focus to the field that takes the keys, whatever Textual asks for."""
+        field = self.find_bar if self.workspace.focus.finding else self.pane.field
+        if field is not self.focused:
+            super().set_focus(field, scroll_visible=False)
+
+    def focus_at(self, cell: Offset) -> None:
+        """Move the focus to the pane under a click. Keys before it may have moved the panes."""
+        self._arrange()
+        for pane in self.panes:
+            if pane in self._placed and self._placed[pane].contains_point(cell):
+                self.workspace.focus_pane(pane.id or "")
 
     def draw(self) -> None:
         """Let the widgets in sight start their work, and then paint them."""
@@ -92,24 +98,19 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._paint(shown)
 
     async def show_view(self, id: str) -> None:
-        view = next(view for view in VIEWS if view.id == id)
+        """Show a view, and move into it."""
         if id not in self.views:  # loaded on first use, to keep the launch short
-            pane = getattr(import_module(f"tokui.tui.views.{id}"), f"{view.title}View")(self.host)
+            code = next(view.code for view in VIEWS if view.id == id)
+            pane = resolve_name(f"tokui.tui.views.{code}")(self.host)
             self._handlers.add(id, [pane])
             pane.display = False
             await self.mount(pane)
             self.views[id] = [pane]
         self.app.clear_notifications()
-        self.workspace.show_view(id, id if view.takes_focus else "editor")
+        self.workspace.show_view(id, "editor" if id == "explore" else id)
 
     def _paint(self, widgets: dict[Rows, Region]) -> None:
         self._writer.write([(widget, at, widget.draw(at)) for widget, at in widgets.items()])
-
-    def _follow_focus(self) -> None:
-        is_finding = self.workspace.focus.finding
-        shown = self.find_bar if is_finding else self.pane
-        shown.display = True  # a hidden widget refuses the focus
-        super().set_focus(self.find_bar if is_finding else self.pane.focus_holder)
 
     def _arrange(self) -> None:
         pane, focus = self.pane, self.workspace.focus
@@ -142,6 +143,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
             region = placed.get(widget, body)
             widget.styles.offset = region.offset
             widget.styles.width, widget.styles.height = region.size
+        self.set_focus()
 
     def _pane_regions(self, body: Region, encodings: int) -> dict[Widget, Region]:
         focus, panes = self.workspace.focus, {pane.id or "": pane for pane in self.panes}

@@ -13,7 +13,6 @@ async def test_chat_finds_the_largest_of_twenty_tools():
     async with session(request(), size=(80, 24)) as app:
         await app.press("f4")
         assert "Largest tool: tool_13" in app.pane("chat")
-        await app.press("shift+tab")
         await app.type("s\r")
         assert '"tool_13"' in app.text[app.document.cursor :][:90]
 
@@ -24,6 +23,7 @@ async def test_chat_keeps_the_last_good_result_and_points_to_the_error():
         await app.press("down", "end", "backspace")
         assert "line 3, column 3" in app.pane("chat") and "tool_1" in app.pane("chat")
         assert "last good result" in app.screen
+        await app.press("escape")
         await app.type(",")
         assert "column" not in app.pane("chat")
 
@@ -32,9 +32,8 @@ async def test_chat_follows_the_cursor_through_json_lines_and_takes_a_template(t
     lines = [{"messages": [{"role": "user", "content": word}]} for word in ("first", "second")]
     (tmp_path / "t.jinja").write_text("{{ greeting }}, {{ messages[0].content }}!")
     async with session("\n".join(map(json.dumps, lines)), encoding="smollm", size=(130, 30)) as app:
-        await app.press("f4", "ctrl+end")
+        await app.press("ctrl+end", "f4")
         assert "<|im_start|>user↵\nsecond" in app.pane("chat")
-        await app.press("shift+tab")
         await app.type(f"t{tmp_path}/t.jinja\rvgreeting=Ahoy\r")
         assert "Ahoy, second!" in app.pane("chat")
 
@@ -56,7 +55,7 @@ async def test_the_view_shows_what_the_command_prints(tokui, shape):
     text = json.dumps(SHAPES[shape], indent=1)
     printed = tokui("chat", "--calls", 50, "--cache-hit", 40, "--batch", stdin=text).out
     async with session(text, size=(260, 50)) as app:
-        await app.press("f4")
+        await app.press("f4", "escape")
         for action, typed in (("calls", "50\r"), ("cache_hit", "40%\r"), ("batch", "")):
             await app.do(action)
             await app.type(typed)
@@ -71,7 +70,7 @@ async def test_a_list_of_requests_follows_the_cursor_and_can_be_listed_with_its_
     async with session(text, size=(130, 30)) as app:
         await app.press("f4")
         assert "request 1" in app.screen and "8 tokens" in app.pane("chat")
-        await app.press("shift+tab", "r")
+        await app.press("r")
         assert "19 tokens in 2 requests · $0.00035" in app.pane("chat")
         assert "request: 8 tokens" in app.pane("status")
         await app.press("down", "enter")
@@ -81,7 +80,7 @@ async def test_a_list_of_requests_follows_the_cursor_and_can_be_listed_with_its_
 async def test_the_hint_about_a_last_assistant_message_names_the_key():
     messages = [*HELLO["messages"], {"role": "assistant", "content": "Hi"}]
     async with session(json.dumps(messages), size=(260, 30)) as app:
-        await app.press("f4", "shift+tab")
+        await app.press("f4")
         assert "Press G to count it as it stands" in app.pane("chat").replace("Press g", "Press G")
         await app.press("g")
         assert "ends with the assistant" not in app.pane("chat")

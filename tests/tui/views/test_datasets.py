@@ -51,7 +51,7 @@ async def test_the_chat_view_shows_the_labels_of_the_command(tokui, load_once):
     request = json.dumps(chat("Hello", "Hello there", "Count to three.", "1, 2, 3"))
     printed = tokui("chat", "--labels", "-e", SMOLLM, "-t", request).out.splitlines()
     async with session(request, size=(100, 40), encoding=SMOLLM) as app:
-        await app.press("f4", "shift+tab", "l")
+        await app.press("f4", "l")
         await app.wait_for(lambda: "trained ┃" in app.screen)
         assert printed[0] in app.screen and app.screen.count("trained ┃") == 2
         await app.press("l")

@@ -20,7 +20,7 @@ async def test_diff_finds_one_trailing_space_in_fifty_thousand_tokens(tmp_path):
         assert "to take a snapshot" in app.pane("diff")
         await app.type(f"\x04\x0f{tmp_path}/new.txt\r")
         assert "a trailing space" in app.pane("diff") and "line 3,001" in app.pane("diff")
-        await app.press("shift+tab", "enter", "delete")
+        await app.press("enter", "delete")
         assert "no difference" in app.pane("diff")
 
 

@@ -10,7 +10,7 @@ from tests.vocabularies import reference_tokenizer
 async def test_the_lab_trains_steps_and_hands_over_an_encoding(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     async with session(CLASSIC, size=(130, 60)) as app:
-        await app.press("f9", "shift+tab")
+        await app.press("f9")
         await app.type("s9\r\r")
         assert "too small" in app.pane("lab")
         await app.type("s265\r\r")
@@ -26,8 +26,8 @@ async def test_the_lab_trains_steps_and_hands_over_an_encoding(tmp_path, monkeyp
 
 async def test_the_lab_can_be_cancelled_and_refuses_an_empty_text():
     async with session() as app:
-        await app.press("f9", "shift+tab", "enter")
+        await app.press("f9", "enter")
         assert "nothing to train on" in app.pane("lab")
         await app.paste(CLASSIC)
-        await app.press("f9", "shift+tab", "enter", "escape")
+        await app.press("f9", "enter", "escape")
         assert "cancelled" in app.pane("lab")

@@ -17,7 +17,7 @@ async def test_savings_shrinks_json_in_one_undo_step():
     async with session(text) as app:
         await app.press("f6")
         assert f"saves {saved}" in app.pane("savings") and '{"id":1.50' in app.pane("savings")
-        await app.press("shift+tab", "enter")
+        await app.press("enter")
         assert app.text == fixed and f"{saved} tokens shorter" in app.notices
         await app.press("ctrl+z")
         assert app.text == text
@@ -54,7 +54,7 @@ async def test_the_view_and_the_command_give_the_same_figures(tokui, monkeypatch
 async def test_findings_are_grouped_by_rule_and_a_long_group_opens():
     text = "".join(f"Line {n}. \n" for n in range(9)) + "Pay 1,234,567 now."
     async with session(text, size=(120, 40)) as app:
-        await app.press("f6", "shift+tab")
+        await app.press("f6")
         rows = [row.split()[0] for row in app.pane("savings").splitlines()[3:10]]
         assert rows == [
             "trailing-whitespace",
@@ -78,7 +78,7 @@ async def test_findings_are_grouped_by_rule_and_a_long_group_opens():
 async def test_csv_is_previewed_and_left_out_of_fix_all():
     records = [{"name": f"Item {n}", "in_stock": True} for n in range(9)]
     async with session(json.dumps(records, indent=2), size=(120, 30)) as app:
-        await app.press("f6", "shift+tab", "a")
+        await app.press("f6", "a")
         assert json.loads(app.text) == records
         assert "(suggestion)" in app.pane("savings") and "Item 0,true" in app.pane("savings")
         await app.press("enter")
@@ -88,7 +88,7 @@ async def test_csv_is_previewed_and_left_out_of_fix_all():
 async def test_a_fix_in_code_is_applied_only_when_it_is_chosen():
     code = "```\nb. \n```"
     async with session(f"A. \n{code}", size=(120, 30)) as app:
-        await app.press("f6", "shift+tab")
+        await app.press("f6")
         assert "(1 opt-in)" in app.pane("savings") and "in code" in app.pane("savings")
         await app.press("r", "a")
         assert app.text == f"A.\n{code}"

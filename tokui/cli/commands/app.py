@@ -20,11 +20,19 @@ from tokui.models.plan import Plan
 from tokui.settings import did_you_mean, load_settings
 from tokui.text.editing.document import Document
 from tokui.text.io.files import new_file, read_file
+from tokui.tui.keys.views import VIEWS
 
 
 @click.command("app")
 @click.argument("paths", metavar="[FILE]", nargs=-1, type=PATH)
 @click.option("-t", "--text", help="Start with this text.")
+@click.option(
+    "--view",
+    metavar="NAME",
+    type=click.Choice([*(view.id for view in VIEWS), "tokenizer"], case_sensitive=False),
+    help="Start in a tab: explore, outline, compare, diff or tokenizer. Or name one of "
+    "Tokenizer's pages: explain, vocabulary or lab.",
+)
 @click.option("--as-text", is_flag=True, help="Open a log or a dataset in the editor.")
 @click.option(
     "--field",
@@ -49,6 +57,7 @@ from tokui.text.io.files import new_file, read_file
 def command(
     paths: tuple[str, ...],
     text: str | None,
+    view: str | None,
     as_text: bool,
     fields: tuple[str, ...],
     template: Path | None,
@@ -106,7 +115,7 @@ def command(
     from tokui.tui.state.browser import Browsed
 
     browsed = Browsed(opened, source) if source else None
-    run(Launch(settings, document, charset, special, bos_eos, plan, browsed))
+    run(Launch(settings, document, charset, special, bos_eos, plan, browsed, view))
 
 
 def _document(opened: Input, typed: str) -> Document:

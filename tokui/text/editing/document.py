@@ -1,6 +1,5 @@
 """A text being edited: its buffer, selection, history and file."""
 
-import re
 from collections.abc import Callable
 
 from tokui.text.editing.buffer import Buffer, Change
@@ -11,7 +10,6 @@ from tokui.text.utf8 import size
 _STRIDE = 4096
 _CONTEXTS = ((200, 200), (30, 30), (0, 30), (30, 0), (6, 6))  # characters before and after
 _LEAST_CONTEXT = 6
-_LONE_CR = re.compile(r"\r(?!\n)")
 
 
 class Document:
@@ -63,9 +61,9 @@ class Document:
         self.replace(*(self.selection or (self.cursor, self.cursor)), text, gesture)
 
     def paste(self, text: str) -> None:
-        """Insert pasted text. Many terminals send a pasted line end as a lone CR."""
+        """Insert pasted text. If it has no LF, the terminal has sent each line end as CR."""
         if text:
-            self.insert(_LONE_CR.sub(self.buffer.newline, text))
+            self.insert(text if "\n" in text else text.replace("\r", self.buffer.newline))
 
     def erase_to(self, position: int) -> None:
         """Remove the selection, or else the text between the cursor and a position."""

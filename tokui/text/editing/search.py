@@ -6,9 +6,12 @@ from itertools import islice
 
 from tokui.progress import stop_if_cancelled
 from tokui.text.editing.buffer import Buffer
+from tokui.text.io.files import MAX_BYTES, too_large
+from tokui.text.utf8 import size
 
 MOST_MATCHES = 100_000  # that are counted and marked
 _WINDOW = 1 << 18
+_OTHER_FORMS = {"i": "İ", "ß": "ẞ", "σ": "ς", "ς": "σ"}  # that `str.upper` does not give
 
 
 def find(buffer: Buffer, query: str, position: int, *, back: bool = False) -> int | None:
@@ -42,8 +45,20 @@ def match_starts(query: str, text: str) -> Sequence[int]:
 
 def replace_all(query: str, replacement: str, text: str) -> tuple[str, int]:
     """Return the text with every match replaced, and the number of matches."""
-    return _pattern(query).subn(replacement.replace("\\", "\\\\"), text)
+    pattern = _pattern(query)
+    rest, matches = pattern.subn("", text)
+    if size(rest) + matches * size(replacement) > max(MAX_BYTES, size(text)):
+        raise too_large("the text after this edit")
+    return pattern.sub(replacement.replace("\\", "\\\\"), text), matches
 
 
 def _pattern(query: str) -> re.Pattern[str]:
-    return re.compile(re.escape(query), re.IGNORECASE if query.islower() else 0)
+    """Match each letter in its own cases only. `re.IGNORECASE` takes ı for i, and ſ for s."""
+    if not query.islower():
+        return re.compile(re.escape(query))
+    return re.compile("".join(map(_any_case, query)))
+
+
+def _any_case(letter: str) -> str:
+    forms = {letter, letter.upper(), letter.title(), _OTHER_FORMS.get(letter, letter)}
+    return f"[{re.escape(''.join(sorted(form for form in forms if len(form) == 1)))}]"

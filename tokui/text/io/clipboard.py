@@ -1,45 +1,48 @@
-"""The local clipboard, through pyperclip. These calls block, so they are for worker threads."""
+"""The local clipboard. These calls block, so they are for worker threads.
+
+pyperclip starts its programs with no time limit, lets them write to the terminal, and does not see
+them fail. So the usual programs are run here, and pyperclip serves the other systems.
+"""
 
 import os
+import shutil
 import subprocess
-from functools import cache
-from types import ModuleType, SimpleNamespace
-from typing import Any
+import sys
 
-_TIMEOUT = 3
-
-
-class _Watched(subprocess.Popen[bytes]):
-    """A silent child process with a time limit. pyperclip's own calls are neither."""
-
-    def __init__(self, command: list[str], **options: Any) -> None:
-        options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL} | options
-        # A session of its own, so that the clipboard's owner outlives the terminal.
-        super().__init__(command, **options, start_new_session=True)
-
-    def communicate(self, input: Any = None, timeout: float | None = None) -> tuple[bytes, bytes]:
-        try:
-            streams = super().communicate(input, _TIMEOUT)
-        finally:
-            self.kill()
-        if self.returncode:
-            raise subprocess.CalledProcessError(self.returncode, self.args)
-        return streams
+_TIMEOUT = 3  # seconds
+# The variable that a program needs, its command to copy, and its command to paste.
+_PROGRAMS = (
+    ("WAYLAND_DISPLAY", "wl-copy", "wl-paste -n -t text"),
+    ("DISPLAY", "xclip -selection c", "xclip -selection c -o"),
+    ("DISPLAY", "xsel -b -i", "xsel -b -o"),
+)
 
 
 def copy_locally(text: str) -> bool:
-    """Whether the text reached a clipboard that is in front of the user."""
+    """Copy a text. Return whether it reached a clipboard that is in front of the user."""
+    if _over_ssh():
+        return False
     try:
-        if not _over_ssh():
-            _pyperclip().copy(text)
+        if commands := _commands():
+            _run(commands[0], text.encode())
+        else:
+            import pyperclip
+
+            pyperclip.copy(text)
     except Exception:  # under WSL, pyperclip raises a bare Exception
         return False
-    return not _over_ssh()
+    return True
 
 
 def paste_locally() -> str | None:
+    if _over_ssh():
+        return None
     try:
-        return None if _over_ssh() else str(_pyperclip().paste())
+        if commands := _commands():
+            return _run(commands[1]).decode()
+        import pyperclip
+
+        return str(pyperclip.paste())
     except Exception:
         return None
 
@@ -49,20 +52,30 @@ def tmux_blocks_copies() -> bool:
     if not os.environ.get("TMUX"):
         return False
     try:
-        command = ["tmux", "show-options", "-gv", "set-clipboard"]
-        answer = _Watched(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE).communicate()
+        return _run("tmux show-options -gv set-clipboard").strip() != b"on"
     except (OSError, subprocess.SubprocessError):
         return True  # tmux's default blocks them
-    return answer[0].strip() != b"on"
+
+
+def _commands() -> tuple[str, str] | None:
+    for variable, copy, paste in _PROGRAMS:
+        if os.environ.get(variable) and shutil.which(copy.split()[0]):
+            return copy, paste
+    return ("pbcopy", "pbpaste") if sys.platform == "darwin" else None
+
+
+def _run(command: str, data: bytes | None = None) -> bytes:
+    """Give a program some data, or else return its output."""
+    return subprocess.run(
+        command.split(),
+        input=data or b"",
+        stdout=subprocess.PIPE if data is None else subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        timeout=_TIMEOUT,
+        check=True,
+        start_new_session=True,  # so that the clipboard's owner outlives the terminal
+    ).stdout
 
 
 def _over_ssh() -> bool:
     return any(map(os.environ.get, ("SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY")))
-
-
-@cache
-def _pyperclip() -> ModuleType:
-    import pyperclip
-
-    vars(pyperclip)["subprocess"] = SimpleNamespace(**vars(subprocess) | {"Popen": _Watched})
-    return pyperclip

@@ -188,7 +188,7 @@ def save_file(pieces: Iterable[str], origin: Origin, *, overwrite: bool = False)
             raise PermissionError("it is read-only; save under another name")
         is_legacy = not origin.charset.startswith("utf") and origin.stamp and path.exists()
         encode = _spelled_as_before if is_legacy else _encoded
-        write_atomically(path, encode(pieces, origin))
+        write_atomically(path, encode(pieces, origin), keep_links=True)
         return replace(origin, stamp=_stamp(path.stat()))
     except OSError as error:
         raise InputError(f"{path} was not saved: {reason(error)}") from error
@@ -200,6 +200,8 @@ def save_file(pieces: Iterable[str], origin: Origin, *, overwrite: bool = False)
         raise InputError(
             f"{path} was not saved: {origin.charset} has no U+{code:04X}; {cure}"
         ) from error
+    except InputError:
+        raise
     except ValueError as error:
         raise InputError(f"{path}: not a file name") from error
 

@@ -68,7 +68,7 @@ class EditCommands(Commands):
     async def action_paste(self) -> None:
         outside = await asyncio.to_thread(paste_locally) if self._reached_clipboard else None
         if outside and outside != well_formed(self._held):
-            self.workspace.document.paste(outside)
+            self.workspace.document.insert(outside)
         elif self._held:
             self.workspace.document.insert(self._held)
         else:

@@ -11,8 +11,9 @@ from tokui.text.standins import visible
 from tokui.tui.commands import Commands
 from tokui.tui.dialogs.basic import InfoDialog, Picker, PickerItem, matching
 from tokui.tui.host import Host
-from tokui.tui.keys.action import Action
+from tokui.tui.keys.views import Action
 from tokui.tui.main_screen import MainScreen
+from tokui.tui.widgets.base import caveats_of
 
 _PALETTE_WIDTH = 70
 
@@ -60,6 +61,15 @@ class HelpCommands(Commands):
             page = [
                 Text.assemble((f"{p.TITLE}: ", styles.heading), p.HELP) for p in (*others, pane)
             ]
+        encoding = None if self.workspace.is_browsing else self.workspace.encoding
+        caveats = [
+            *(each.caveats for each in screen.panes),
+            caveats_of(encoding.trust) if encoding else {},
+        ]
+        page[:0] = [
+            Text.assemble((f"{visible(label)}: ", styles.warning), visible(why))
+            for label, why in dict.fromkeys(pair for each in caveats for pair in each.items())
+        ]
         sections = {view: f"In {view.title()}", "app": "Everywhere"}
         if pane is screen.editor:
             sections[view] += f", after {self.host.keymap.label('next_pane')}"

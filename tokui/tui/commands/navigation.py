@@ -50,6 +50,12 @@ class NavigationCommands(Commands):
         ids = [pane.id or "" for pane in self._screen.panes]
         self.workspace.focus_pane(ids[(ids.index(self.workspace.focus.pane) + 1) % len(ids)])
 
+    def action_find(self) -> None:
+        self._screen.find_bar.begin()
+
+    def action_replace(self) -> None:
+        self._screen.find_bar.begin(to_replace=True)
+
     def action_zoom(self) -> None:
         self.workspace.zoom(not self.workspace.focus.zoomed)
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tokui.errors import InputError
+from tokui.errors import InputError, TokuiError
 from tokui.text.editing.document import Document
 from tokui.text.io.files import Origin, changed_on_disk, is_deleted
 from tokui.tui.commands import Commands
@@ -31,7 +31,16 @@ class ReloadCommands(Commands):
             else:
                 self.workspace.announce(partial(self._conflict, document))
 
-        self.workspace.workers.start(lambda job: self.workspace.read_file(path), read)
+        def failed(error: TokuiError) -> None:
+            def banner() -> str:
+                is_stale = document is self.workspace.document and changed_on_disk(document.origin)
+                cause = str(error).removeprefix(f"{path}: ")
+                said = f"{path.name} changed on disk and cannot be read, so this is the old text"
+                return f"{said}: {cause}" if is_stale else self._conflict(document)
+
+            self.workspace.announce(banner)
+
+        self.workspace.workers.start(lambda job: self.workspace.read_file(path), read, failed)
 
     def action_reload(self) -> None:
         document = self.workspace.document

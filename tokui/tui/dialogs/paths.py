@@ -77,7 +77,7 @@ def ask_to_write(
     def write(path: Path) -> None:
         def work(job: Job) -> None:
             try:
-                write_atomically(path, [content()])
+                write_atomically(path, [content()], keep_links=True)
             except OSError as error:
                 raise InputError(f"{path} was not written: {reason(error)}") from error
 

@@ -2,10 +2,7 @@
 
 from dataclasses import replace
 
-from tokui.tui.keys.action import Action
-from tokui.tui.keys.budget import BUDGET_ACTIONS
-from tokui.tui.keys.layout import LAYOUT_ACTIONS
-from tokui.tui.keys.views import VIEWS
+from tokui.tui.keys.views import VIEWS, Action
 
 _MOVES = {
     "left": ("left", "left"),
@@ -34,12 +31,12 @@ def _shifted(keys: str) -> str:
 
 
 ACTIONS = (
-    Action("next_encoding", "Next pinned encoding", "ctrl+t", "Next encoding", synonyms="switch"),
+    Action("next_encoding", "Next pinned encoding", "ctrl+t", "Next model", synonyms="switch"),
     Action(
         "encodings",
         "Choose a model or an encoding",
         "ctrl+l",
-        "Encodings",
+        "Models",
         synonyms="tokenizer pin switch change claude gpt gemini llama",
     ),
     Action("copy_ids", "Copy ids to the clipboard", "ctrl+g", "Copy ids", synonyms="tokens"),
@@ -48,23 +45,36 @@ ACTIONS = (
     Action("palette", "Commands", "ctrl+p, escape+colon", "Commands", synonyms="palette menu"),
     Action(
         "help",
-        "Help on this pane",
+        "Help on this pane, and the reasons for its labels",
         "f1, escape+question_mark, ctrl+underscore, ctrl+slash",
         "Help",
-        synonyms="keys shortcuts manual",
+        synonyms="keys shortcuts manual why caveat estimate",
     ),
     Action("quit", "Quit", "ctrl+q", "Quit", synonyms="exit close leave"),
     *(
         Action(
             view.id,
             f"{view.title} view: {view.purpose}",
-            f"f{n + 1}, alt+{n}",
+            view.keys,
             call=("view", view.id),
             synonyms=view.synonyms,
         )
-        for n, view in enumerate(VIEWS, 1)
+        for view in VIEWS
     ),
-    *LAYOUT_ACTIONS,
+    Action("tokenizer", "Tokenizer: how it works", call=("view", "explain")),
+    Action("previous_view", "Previous view", "alt+p", synonyms="back tab"),
+    Action("zoom", "Zoom this pane", "alt+z", synonyms="maximise maximize full screen"),
+    *(
+        Action(
+            f"toggle_{pane}",
+            f"Hide or show the {pane.title()} pane",
+            call=("toggle_pane", pane),
+            synonyms="layout close panel",
+        )
+        for pane in ("pieces", "ids", "bytes", "counts")
+    ),
+    Action("hide_pane", "Hide this pane", "alt+h", synonyms="layout close panel"),
+    Action("show_panes", "Show all panes", synonyms="layout reset unhide panels"),
     Action("back", "Go back to the editor, or close the banner", "escape"),
     Action("special", "Turn special tokens on or off", "alt+s", synonyms="control"),
     Action("bos_eos", "Turn BOS and EOS on or off", "alt+e", synonyms="start end tokens"),
@@ -75,7 +85,21 @@ ACTIONS = (
         synonyms="info model price cost context window",
     ),
     Action("default_encoding", "Make this encoding the default", synonyms="model"),
-    *BUDGET_ACTIONS,
+    Action("budget", "Set a token budget", synonyms="limit maximum context window"),
+    Action("reserve", "Reserve tokens for the reply", synonyms="output"),
+    Action("calls", "Set the number of calls to price", synonyms="cost money dollars requests"),
+    Action(
+        "cache_hit",
+        "Set how much of the input is read from the cache",
+        synonyms="cost money price discount hit percent",
+    ),
+    Action("batch", "Turn batch prices on or off", synonyms="cost money discount"),
+    Action("go_to_limit", "Go to where the budget runs out", synonyms="limit overflow"),
+    Action(
+        "ask_claude",
+        "Ask the provider's API for the count",
+        synonyms="remote anthropic claude openai gemini",
+    ),
     Action(
         "snapshot",
         "Take a snapshot of the text, to compare with later",

@@ -1,13 +1,14 @@
-"""Which key runs which action. The user's keys override the default ones."""
+"""Which key runs which action, and which method does its work."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 
 from textual.keys import Keys, format_key
 
 from tokui.settings import did_you_mean
-from tokui.tui.keys.action import Action
 from tokui.tui.keys.actions import ACTIONS
+from tokui.tui.keys.views import Action
 from tokui.tui.terminal.textual_private import key_of_character
 
 _MODIFIERS = {"alt", "ctrl", "shift", "super", "escape"}  # escape+x is Esc, and then x
@@ -22,7 +23,7 @@ _SHOWN_AS = {"underscore": "/", "slash": "/", "escape": "esc"}
 
 
 class Keymap:
-    """Finds the action of a key, and the keys of an action."""
+    """Finds the action of a key, and the keys of an action. The user's keys come first."""
 
     def __init__(self, overrides: Mapping[str, str]) -> None:
         self.problems: list[str] = []
@@ -68,6 +69,35 @@ class Keymap:
                 return keys
         self.problems.append(f"config.toml: keys.{id}: {problem}")
         return None
+
+
+class HandlerTable:
+    """Holds exactly one handler for each action, and fails at once on a gap or a double."""
+
+    def __init__(self, actions: Iterable[Action]) -> None:
+        self._actions = list(actions)
+        self._handlers: dict[str, Callable[[], object]] = {}
+
+    def __getitem__(self, id: str) -> Callable[[], object]:
+        return self._handlers[id]
+
+    def add(self, scope: str, owners: Sequence[object]) -> None:
+        """Find the handler of each action of a scope among the methods of `owners`."""
+        for action in self._actions:
+            if action.scope == scope:
+                name, *arguments = action.call or (action.id,)
+                method = f"action_{name}"
+                found = [getattr(owner, method) for owner in owners if hasattr(owner, method)]
+                if len(found) != 1 or action.id in self._handlers:
+                    raise LookupError(f"the action {action.id} needs exactly one {method}")
+                self._handlers[action.id] = partial(found[0], *arguments)
+
+    def require_all(self, *, added_later: Iterable[str]) -> None:
+        """Fail if an action has no handler, except in the scopes that are added later."""
+        later = set(added_later)
+        for action in self._actions:
+            if action.id not in self._handlers and action.scope not in later:
+                raise LookupError(f"the action {action.id} has no handler")
 
 
 def _split(spec: str) -> list[str]:

@@ -20,12 +20,29 @@ from tokui.text.io.files import Origin, read_file, require_regular_file
 from tokui.tui.state.autosave import Autosaver
 from tokui.tui.state.browser import Browser
 from tokui.tui.state.encodings import EncodingManager
-from tokui.tui.state.focus import Focus
 from tokui.tui.state.search import Search
 from tokui.tui.state.workers import Workers
 
 if TYPE_CHECKING:
     from tokui.chat.report import ChatReport
+
+
+@dataclass(frozen=True, slots=True)
+class Focus:
+    """The view on the screen, and the pane that has the focus."""
+
+    view: str = "explore"
+    pane: str = "editor"  # a view's pane has the id of the view
+    finding: bool = False  # the find bar is open, and takes the keys
+    replacing: bool = False  # the find bar holds the replacement, and not the query
+    zoomed: bool = False
+
+    @property
+    def scopes(self) -> tuple[str, ...]:
+        """The groups of actions whose keys work now, the most specific first."""
+        if not self.finding:
+            return self.pane, "cursor", "app"
+        return ("replace", "find", "app") if self.replacing else ("find", "app")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +77,6 @@ class Workspace:
         self.settings, self.styles, self.workers = settings, styles, workers
         self.changed = changed  # asks for the screen to be drawn again
         self.edited: list[Callable[[Change], None]] = []
-        self.focus_moved: list[Callable[[], None]] = []
         self.focus = Focus()
         self.browser = Browser()
         self.hidden_panes = frozenset(settings.hidden_panes)
@@ -183,8 +199,8 @@ class Workspace:
     def choose_encoding(self, name: str) -> None:
         """Switch to an encoding that the user named."""
         self.encoding_was_chosen = True
-        if not self.parked:
-            self.announce(None)  # a banner about the last encoding no longer holds
+        if isinstance(self._banner, str):  # it was about the last encoding
+            self.announce(None)
         self.encodings.choose(name, self.workers.notify_error)
 
     def suggest_encoding(self, name: str) -> None:
@@ -254,8 +270,6 @@ class Workspace:
     def _set_focus(self, focus: Focus) -> None:
         if focus != self.focus:
             self.focus = focus
-            for listener in self.focus_moved:
-                listener()
             self.changed()
 
     def _on_change(self, change: Change) -> None:

@@ -1,4 +1,4 @@
-"""The only module that uses Textual's private names. Check it at each new major version."""
+"""The only module that uses Textual's private names. Check it whenever Textual's pin moves."""
 
 from collections.abc import Iterable, Iterator
 from threading import Event

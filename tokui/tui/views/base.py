@@ -23,18 +23,10 @@ class ScrollingView(Pane):
         super().__init__(host)
         self.top = self.chosen = 0
         self._choices = self._height = self._list_y = 0
-        self._has_keys = any(action.scope == self.id for action in host.keymap.actions.values())
         self._drawn: dict[str, tuple[object, list[Row]]] = {}
 
     def chose(self) -> None:
         """Called when the user has chosen another row."""
-
-    def caption(self, detail: str = "", footnote: str = "") -> None:
-        """While the focus is elsewhere, a view that has its own keys says how to reach it."""
-        idle = self.is_attached and not self.focused_now and self._has_keys
-        key = self.key_hint("next_pane") if idle else ""
-        way_in = f"{key} to use this view" if key else ""
-        super().caption(detail, footnote or way_in)
 
     def drawn(
         self, name: str, key: object, width: int, draw: Callable[[], Iterable[RenderableType]]
@@ -114,7 +106,6 @@ class ScrollingView(Pane):
         ):
             self.chosen = self.top + at.y - self._list_y
             self.chose()
-        self.workspace.focus_pane(self.id or "")
         self.workspace.changed()
 
     def on_mouse_scroll_down(self) -> None:

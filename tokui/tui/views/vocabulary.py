@@ -50,30 +50,28 @@ class VocabularyView(AnalysisView[Answer]):
         "some words, with commas between phrases. bias:5 sets the value."
     )
 
+    field: Field
+
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self._field = Field(placeholder="Search, paste ids, or type bias: WORDS")
+        self.field = Field(placeholder="Search, paste ids, or type bias: WORDS")
         self._query = ""
         self._table: search.Vocabulary | None = None  # written only by the one worker
 
     def compose(self) -> ComposeResult:
-        yield self._field
-
-    @property
-    def focus_holder(self) -> Field:
-        return self._field
+        yield self.field
 
     def on_input_changed(self) -> None:
         self.workspace.changed()
 
     def ask(self, encoding: Encoding) -> None:
-        query = self._field.value
+        query = self.field.value
         if query != self._query:
             self._query, self.top, self.chosen = query, 0, 0
         self.job.want((encoding, query), lambda: partial(self._answer, encoding, query))
 
     def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
-        styles, query = self.workspace.styles, self._field.value
+        styles, query = self.workspace.styles, self.field.value
         if self.job.pending and not (self._table and self._table.encoding is encoding):
             return [(), *self.message(f"Reading {encoding.name}…", width)]
         answer, head = self.job.result, [(), *self.trouble(self.job.error, width)]
@@ -110,8 +108,8 @@ class VocabularyView(AnalysisView[Answer]):
         self.with_answer(self._copy)
 
     def action_vocabulary_bias(self) -> None:
-        if not _BIAS.fullmatch(query := self._field.value):
-            self._field.fill(f"bias: {'' if looks_like_ids(query) else query}")
+        if not _BIAS.fullmatch(query := self.field.value):
+            self.field.fill(f"bias: {'' if looks_like_ids(query) else query}")
 
     def _insert(self, answer: Answer) -> None:
         if isinstance(answer, Matches):

@@ -55,7 +55,7 @@ class _Buttons(Rows):
 
 
 class Tabs(_Buttons):
-    """The top line, with the name of each view."""
+    """The top line: the tabs, and the pages of the present one."""
 
     ON_SURFACE = True
 
@@ -63,32 +63,25 @@ class Tabs(_Buttons):
         return self.workspace.focus.view, self.workspace.focus.scopes
 
     def buttons(self, width: int) -> list[Button]:
-        styles, current = self.workspace.styles, self.workspace.focus.view
-        key = working_key(self.host, "next_view")
-        hint: Button = "next_view", Text(f" {key}", styles.accent)
-        brand: Button = "palette", Text(" tokui  ", styles.heading)
+        styles = self.workspace.styles
+        current = next(view for view in VIEWS if view.id == self.workspace.focus.view)
         chosen = styles.heading + Style(underline=True)
+        firsts = {view.tab: next(v for v in VIEWS if v.tab == view.tab) for view in VIEWS}
+        pages = [view for view in VIEWS if view.page_of == current.tab]
 
-        def tabs(gap: str) -> list[Button]:
-            return [
-                (
-                    v.id,
-                    Text.assemble(" ", (v.title, chosen if v.id == current else styles.muted), gap),
-                )
-                for v in VIEWS
-            ]
+        def button(id: str, title: str, is_chosen: bool, gap: str = " ") -> Button:
+            return id, Text.assemble(" ", (title, chosen if is_chosen else styles.muted), gap)
 
-        # The first that fits. Room between the names matters more than the app's own name.
-        for line in (
-            [brand, *tabs("  "), hint],
-            [brand, *tabs(" "), hint],
-            [*tabs(" "), hint],
-            [*tabs(""), hint],
-        ):
+        tabs = [button(view.id, tab, tab == current.tab) for tab, view in firsts.items()]
+        hint: Button = "next_view", Text(f" {working_key(self.host, 'next_view')}", styles.accent)
+        brand: Button = "palette", Text(" tokui ", styles.heading)
+        if pages:
+            tabs.append((None, Text("›", styles.muted)))
+            tabs += [button(page.id, page.title, page is current, "") for page in pages]
+        for line in ([brand, *tabs, hint], [*tabs, hint]):
             if sum(label.cell_len for _, label in line) < width:
                 return line
-        only = next(label for id, label in tabs(" ") if id == current)
-        return [brand, ("next_view", only), hint]
+        return [brand, button("next_view", current.title, True), hint]
 
 
 class Footer(_Buttons):
@@ -97,28 +90,36 @@ class Footer(_Buttons):
     def state(self) -> object:
         workspace = self.workspace
         hover = workspace.hover and (workspace.hover, workspace.passages)
-        return workspace.focus.scopes, workspace.focus.view, hover
+        return workspace.focus, workspace.is_browsing, hover
 
     def buttons(self, width: int) -> list[Button]:
         styles, keymap, focus = self.workspace.styles, self.host.keymap, self.workspace.focus
         if spot := self.workspace.hover:
             return [(None, token_details(self.workspace.passages, spot, styles, width))]
+
+        def label(key: str, word: str) -> Text:
+            return Text.assemble(" ", (key, styles.heading), (f" {word} ", styles.muted))
+
         labels = {
-            action.id: Text.assemble(
-                " ", (key, styles.heading), (f" {action.footer} ", styles.muted)
-            )
+            action.id: label(key, action.footer)
             for scope in focus.scopes
             for action in keymap.actions.values()
             if action.scope == scope
             and action.footer
             and (key := working_key(self.host, action.id))
         }
-        first = [*_ALWAYS, *(["next_pane"] if focus.view != "explore" else [])]
+        first = list(_ALWAYS)
+        if focus.view != "explore" and not (focus.finding or self.workspace.is_browsing):
+            id, word = ("next_pane", "View") if focus.pane == "editor" else ("back", "Editor")
+            labels.pop("next_pane", None)
+            if not focus.zoomed and (key := working_key(self.host, id)):
+                labels = {id: label(key, word)} | labels
+                first.append(id)
         kept = set()
         for id in dict.fromkeys([*(id for id in first if id in labels), *labels]):
             if (width := width - labels[id].cell_len) >= -1:
                 kept.add(id)
-        return [(id, label) for id, label in labels.items() if id in kept]
+        return [button for button in labels.items() if button[0] in kept]
 
 
 class Banner(Rows):

@@ -1,6 +1,6 @@
 """The base of everything that tokui draws: a widget that is a list of rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import ClassVar
 
@@ -14,11 +14,14 @@ from textual.geometry import Offset, Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from tokui.count import Trust
 from tokui.render.panes.wrapping import Row
 from tokui.text.standins import visible
 from tokui.text.widths import padded
 from tokui.tui.host import Host
+from tokui.tui.widgets.field import Field
 
+Caveats = Mapping[str, str]  # each short label, with the sentences that explain it
 _CONSOLE = Console(width=200, height=50, markup=False, emoji=False, highlight=False)
 
 
@@ -110,20 +113,26 @@ class Rows(Widget):
         return () if self.workspace.styles.colour else super().get_line_filters()
 
 
-class Pane(Rows, can_focus=True):
+class Pane(Rows):
     """A framed part of the screen that can take the focus."""
 
     TITLE: ClassVar[str]
     HELP: ClassVar[str]
+    field: Field | None = None  # it takes the keys while the pane has the focus
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self._captions = "", ""
         self.caption()
 
-    def caption(self, detail: str = "", footnote: str = "") -> None:
-        """Set the words on the frame. A change repaints the whole pane."""
-        captions = f"{self.TITLE} · {detail}" if detail else self.TITLE, footnote
+    def caption(self, detail: str = "", footnote: str = "", caveats: Caveats | None = None) -> None:
+        """Set the words on the frame. A change repaints the whole pane.
+
+        The frame has only the label of each caveat. Its sentence is at the top of the help.
+        """
+        self.caveats = caveats or {}
+        why = f"{key} why" if caveats and (key := self.key_hint("help")) else ""
+        captions = " · ".join(filter(None, (self.TITLE, detail, *self.caveats, why))), footnote
         if captions != self._captions:
             self._captions = captions
             self.border_title = Content(padded(visible(captions[0])))
@@ -133,11 +142,6 @@ class Pane(Rows, can_focus=True):
     def focused_now(self) -> bool:
         """Unlike `has_focus`, this does not wait for a message to arrive."""
         return self.workspace.focus.pane == self.id
-
-    @property
-    def focus_holder(self) -> Widget:
-        """The widget that gets Textual's focus when this pane has ours."""
-        return self
 
     def move_cursor(self, way: str, select: bool) -> bool:
         """Handle a key that moves. Return False to leave it to the editor."""
@@ -155,6 +159,11 @@ class Pane(Rows, can_focus=True):
         return rows(
             [Text(visible(line), self.workspace.styles.muted) for line in text.split("\n")], width
         )
+
+
+def caveats_of(trust: Trust) -> Caveats:
+    """The caveat of a figure that is not exact."""
+    return {} if trust.exact else {trust.label: f"{'. '.join(trust.why)}."}
 
 
 def working_key(host: Host, id: str) -> str:

@@ -88,7 +88,8 @@ class Editor(TextPane):
         self._overflow = index.position_after(limit) if index and limit is not None else None
         painted = super().paint(width, height)
         home, unit = self.cursor_unit()
-        if self.app.focused is self and (place := self.cursor_place()) in self.places:
+        takes_keys = self.focused_now and not self.app.focused
+        if takes_keys and (place := self.cursor_place()) in self.places:
             x = self.gutter_width + self.layout_at(home)[1].column_of(unit)
             # The terminal's own cursor, hidden but in place, is where an IME opens.
             self.app.cursor_position = self.corner + Offset(x, self.places.index(place))

@@ -25,33 +25,34 @@ class FindBar(Field):
     def __init__(self, host: Host) -> None:
         super().__init__(placeholder=_FIND_HINT)
         self.host, self.workspace = host, host.workspace
-        self.replacing = False
-        self._other = ""  # the one of the two texts that is not in the field
+        self.sought = self._replacement = ""
         self._replace_next = False  # Enter goes on to the replacement
         self._was_edited = False  # since the last search
 
     @property
-    def sought(self) -> str:
-        return self._other if self.replacing else self.value
+    def replacing(self) -> bool:
+        return self.workspace.focus.replacing
 
     def begin(self, *, to_replace: bool = False) -> None:
         """Open the bar. A short selection becomes the query."""
         document = self.workspace.document
-        self.workspace.focus_pane("editor", finding=True)
-        if self.replacing:
-            self._swap()
+        self._show(replacing=False)
         start, end = document.selection or (0, 0)
         if 0 < end - start < _LONGEST_SELECTION:
             selected = document.buffer.slice(start, end)
             if selected.isprintable() and not is_match(self.value, selected):
                 self.fill(selected)
+                self.sought = self.value
         self._was_edited, self._replace_next = False, to_replace
         self.select_all()
 
     def replace(self, text: str, start: int, end: int) -> None:
         """Take an edit of the field. Each one passes here, before Textual's message about it."""
         super().replace(text, start, end)
-        self._was_edited = not self.replacing
+        if self.replacing:
+            self._replacement = self.value
+        elif self.workspace.focus.finding:
+            self.sought, self._was_edited = self.value, True
         self.workspace.workers.post(self._follow_typing)
 
     def action_find_next(self) -> None:
@@ -69,9 +70,8 @@ class FindBar(Field):
     def action_find_switch(self) -> None:
         if self.sought:
             self._select_match()
-            self._swap()
+            self._show(replacing=not self.replacing)
             self._replace_next = False
-            self.workspace.focus_pane("editor", finding=True, replacing=self.replacing)
 
     def action_replace_one(self) -> None:
         document = self.workspace.document
@@ -97,11 +97,11 @@ class FindBar(Field):
         self._follow_typing()
         self.workspace.focus_pane("editor")
 
-    def _swap(self) -> None:
-        self.replacing, self._was_edited = not self.replacing, False
-        shown, self._other = self._other, self.value
-        self.placeholder = _REPLACE_HINT if self.replacing else _FIND_HINT
-        self.fill(shown)
+    def _show(self, *, replacing: bool) -> None:
+        self.workspace.focus_pane("editor", finding=True, replacing=replacing)
+        self._was_edited = False
+        self.placeholder = _REPLACE_HINT if replacing else _FIND_HINT
+        self.fill(self._replacement if replacing else self.sought)
         self.select_all()
 
     def _report(self, said: str, before: int | None, revision: object) -> None:

@@ -1,5 +1,1 @@
 """The Outline view."""
-
-from tokui.tui.views.outline.view import OutlineView
-
-__all__ = ["OutlineView"]

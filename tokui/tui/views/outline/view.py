@@ -107,12 +107,11 @@ class OutlineView(ScrollingView):
             and at.y >= self._first_y
             and (number := self.top + at.y - self._first_y) < len(cursor.rows)
         ):
-            was_chosen = number == cursor.chosen and self.focused_now
+            was_chosen = number == cursor.chosen
             cursor.choose(number)
             if was_chosen:
                 cursor.toggle()
             self.subject.moved()
-        self.workspace.focus_pane("outline")
         self.workspace.changed()
 
     def action_outline_go(self) -> None:
