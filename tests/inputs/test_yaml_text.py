@@ -24,13 +24,14 @@ def test_a_node_has_its_place_in_characters():
     ("text", "words"),
     [
         (BOMB, "aliases repeat more than"),
-        ("[" * 100_000, "nested more than 100"),
+        ("[" * 101, "nested more than 64"),
+        ("[" * 100_000, "nest"),
         ("&a [*a]", "inside the value"),
         ("a: 1\n b: 2", "not valid YAML at line 2"),
         ("a: \0", "not valid YAML"),
         ("a: \ud800", "not valid YAML"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_bad_yaml_is_refused(read, text, words):
     with pytest.raises(InputError, match=words):

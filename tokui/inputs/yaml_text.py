@@ -9,7 +9,7 @@ import yaml
 
 from tokui.errors import InputError
 
-MAX_DEPTH = 100
+MAX_DEPTH = 64
 MAX_REPEATED = 1_000_000  # the values that aliases stand for, and one for each 100 characters
 
 
