@@ -23,9 +23,10 @@ class DropWatcher:
         for part, before in encoding.parts(pieces):
             ids = encoding.encode_part(part, before)
             total += len(ids)
-            has_unknown = any(map(ids.__contains__, encoding.unknown_ids))
-            if has_unknown or any(map(self._is_dropped, set(part))):
+            if any(map(self._is_dropped, set(part))):
                 self._losses.append(encoding.tally_part(part, before))
+            elif unknown := sum(map(ids.count, encoding.unknown_ids)):
+                self._losses.append(Tally(unknown=unknown))
         return total
 
     def warnings(self) -> list[str]:
