@@ -43,7 +43,7 @@ $(VENV)/app.stamp: $(INSTALLED_FROM) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 
-# The extras: test, lint and bench.
+# The extras: test, lint and bench. Few of their modules are imported, so they are compiled on use.
 $(VENV)/%.stamp: $(INSTALLED_FROM) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[$*]'
 	@touch $@ $(VENV)/app.stamp

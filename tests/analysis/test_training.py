@@ -91,7 +91,7 @@ def test_the_command_refuses_without_harm(tokui, tmp_path):
         ((path, "-o", path), "a text to train on"),
         ((path, "-o", tmp_path / "no" / "t.json"), "no folder"),
     ]:
-        result = tokui("train", *arguments)
+        result = tokui("train", *arguments, "--force")
         assert (result.code, message in result.err) == (2, True), result.err
     assert path.read_text() == CLASSIC
 
