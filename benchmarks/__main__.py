@@ -1,8 +1,16 @@
-"""Prints every figure as a table. Name modules to run only those: `keys counting`."""
+"""Prints every figure with its target, and then the table for docs/performance.md.
 
+A module's `rows()` yields a `Row`, or its first four fields.
+"""
+
+import argparse
+import compileall
 import sys
+import time
 from importlib import import_module
 from pathlib import Path
+
+from benchmarks.rows import CHECKOUTS, Row
 
 _MODULES = (
     "keys",
@@ -27,13 +35,42 @@ def _ticks():
     return user + nice + system + irq + soft + steal, steal
 
 
-missed = 0
-before = _ticks()
-print("| work | measured | target |\n| --- | --- | --- |")
-for name in sys.argv[1:] or _MODULES:
-    for work, measured, target, met in import_module(f"benchmarks.{name}").rows():
-        missed += not met
-        print(f"| {work} | {measured}{'' if met else ' **missed**'} | {target} |", flush=True)
-wanted, stolen = (now - then for now, then in zip(_ticks(), before, strict=True))
-print(f"| processor time that the host withheld (steal) | {stolen / wanted:.0%} |  |")
-sys.exit(bool(missed))
+def _print(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser("make bench ARGS=", description=__doc__)
+    parser.add_argument("modules", nargs="*", help=f"run only these of: {', '.join(_MODULES)}")
+    parser.add_argument(
+        "--beside", type=Path, metavar="DIR", help="also measure the main rows of this checkout"
+    )
+    options = parser.parse_args()
+    if options.beside:
+        if not (options.beside / "tokui/__init__.py").is_file():
+            parser.error(f"{options.beside} is not a checkout of tokui")
+        CHECKOUTS.append(options.beside.resolve())
+    for checkout in CHECKOUTS:  # an installed program has its bytecode
+        compileall.compile_dir(checkout / "tokui", quiet=1)
+
+    rows, seconds, before = [], {}, _ticks()
+    titles = ["work", "measured", *["beside it"] * bool(options.beside), "target"]
+    _print(*titles)
+    _print(*["---"] * len(titles))
+    for name in options.modules or _MODULES:
+        since = time.monotonic()
+        for fields in import_module(f"benchmarks.{name}").rows():
+            rows.append(row := Row(*fields))
+            measured = row.measured if row.met else f"{row.measured} **missed**"
+            _print(row.work, measured, *[row.beside] * bool(options.beside), row.target)
+        seconds[name] = round(time.monotonic() - since)
+    wanted, stolen = (now - then for now, then in zip(_ticks(), before, strict=True))
+    print(f"\nThe host withheld {stolen / wanted:.0%} of the processor time. Seconds: {seconds}")
+    print("\nFor docs/performance.md:\n\n| work | measured |\n| --- | --- |")
+    for row in rows:
+        if row.on_page:
+            _print(row.work, row.measured)
+    return not all(row.met for row in rows)
+
+
+sys.exit(main())

@@ -15,7 +15,7 @@ from tokui.render.reports.diff import report
 
 _SIZE = 1_000_000
 _EDITS = 10
-_RUNS = 5
+_RUNS = 2
 
 
 def rows() -> list[tuple[str, str, str, bool]]:

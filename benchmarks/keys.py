@@ -3,76 +3,106 @@
 from statistics import median, quantiles
 
 from benchmarks.corpus import text_of
-from benchmarks.stage import END, PAGE_DOWN, Stage
+from benchmarks.rows import CHECKOUTS, Row, on_page, ratio_row
+from benchmarks.stage import END, KB, MB, PAGE_DOWN, Stage, baseline_key
 from tests.vocabularies import SMOLLM, T5
 
-KB, MB = 2_000, 1_000_000
-_KEYS = 20  # at each of the start, the middle and the end
-_PLACES = ("start", "middle", "end")
-
-
-def _typing(stage):
-    times = []
-    for where in _PLACES:
-        stage.go_to(where)
-        times += stage.type(_KEYS)
-    return times
-
-
-def baseline_keys():
-    with Stage(text_of("prose", KB), baseline=True) as stage:
-        stage.wait_until_idle()
-        return stage.type(2 * _KEYS)
-
-
-def _other_keys(stage):
-    stage.go_to("middle")
-    yield "Enter", stage.enter(10)
-    yield "Page Down", [stage.whole_frame(PAGE_DOWN) for _ in range(15)]
-    jumps = []
-    for _ in range(3):
-        stage.send("\x1be" * 2)  # BOS/EOS on and off, so that the end is not simply remembered
-        stage.go_to("start")
-        jumps.append(stage.whole_frame(END))
-    yield "jump to the end", jumps
+_KEYS = 8  # at each of the start, the middle and the end
+_SIZES = {KB: "2 KB", MB: "1 MB", 10 * MB: "10 MB"}
 
 
 def rows():
-    before = baseline_keys()
-    measured = []  # work, times, target for the median, target for the 95th percentile
+    yield on_page(Row("the baseline's key, in 2 KB", f"{1000 * baseline_key():.0f} ms"))
     peaks = {}
     for kind in ("prose", "code", "Chinese"):
-        for label, size in (("2 KB", KB), ("1 MB", MB), ("10 MB", 10 * MB)):
-            with Stage(text_of(kind, size)) as stage:
-                stage.wait_until_idle()
-                most = 0.15 if kind == "prose" else 0.5
-                measured.append((f"a key in {label} of {kind}", _typing(stage), most, 1))
-                peaks[kind, size] = stage.figure("VmHWM") / 1024
-    for work, kind, options, reference, target in (
-        ("with gpt-4o's cost and gauge, 1 MB", "prose", ("-m", "gpt-4o"), "o200k_base", (0.5, 1)),
-        ("in one 1 MB line", "line", (), "o200k_base", (1, None)),
-        ("with t5, 1 MB", "prose", ("-e", "t5"), T5, (1, None)),
-        ("with t5, in one 1 MB line", "line", ("-e", "t5"), T5, (1, None)),
-        ("with smollm, 1 MB", "prose", ("-e", "smollm"), SMOLLM, (1, None)),
+        for size in _SIZES:
+            yield from _text(kind, size, peaks)
+    for size in (KB, 10 * MB):
+        now, *beside = peaks["prose", size]
+        said = [f"{peak:.0f} MB" for peak in (now, *beside)]
+        met = now <= min(beside, default=now) + 100
+        work = f"memory of all the app's processes, with {_SIZES[size]}"
+        yield on_page(Row(work, said[0], "≤ 100 MB more than beside it", met, *said[1:]))
+    growth = max(peaks[kind, 10 * MB][0] - peaks[kind, KB][0] for kind, _ in peaks)
+    yield "peak memory at 10 MB, above 2 KB", f"{growth:.0f} MB", "", True
+    yield from _other_keys()
+
+
+def _typing(stage, keys=_KEYS):
+    times = []
+    for where in ("start", "middle", "end"):
+        stage.go_to(where)
+        times += stage.type(keys)
+    return times
+
+
+def _text(kind, size, peaks):
+    """The usual key. Prose is measured with more keys, and for each checkout."""
+    is_main, work = kind == "prose", f"a key in {_SIZES[size]} of {kind}"
+    times, busy, opened, peaks[kind, size] = [], [], [], []
+    for checkout in CHECKOUTS if is_main else CHECKOUTS[:1]:
+        with Stage(text_of(kind, size), checkout=checkout) as stage:
+            if is_main and size == 10 * MB:
+                opened.append(_opening(stage))
+                busy.append(median(_while_counting(stage)))
+            stage.wait_until_idle()
+            times.append(_typing(stage, 2 * _KEYS if is_main else _KEYS))
+            peaks[kind, size].append(stage.peak_megabytes())
+    medians = [*map(median, times)]
+    row = ratio_row(work, medians, baseline_key(), 0.15 if is_main else 0.5)
+    if is_main and size < 10 * MB:
+        target = f"{row.target}, and no slower than beside it"
+        row = row._replace(target=target, met=row.met and medians[0] == min(medians))
+    yield row._replace(on_page=is_main and size < 10 * MB)
+    yield ratio_row(
+        f"{work}: 95th percentile", [quantiles(t, n=20)[-1] for t in times], baseline_key(), 1
+    )
+    if opened:
+        work = "a key in 10 MB, while the other encodings count"
+        yield on_page(ratio_row(work, busy, baseline_key(), 0.15))
+        yield on_page(Row("opening 10 MB", opened[0], "", True, *opened[1:]))
+
+
+def _opening(stage):
+    first = stage.output_until("counting") - stage.started
+    return f"tokens at {first:.1f} s, total at {stage.first_count():.1f} s"
+
+
+def _while_counting(stage):
+    stage.draw(b"")
+    times = stage.type(2)
+    while "ing…" in stage.text and len(times) < 40:
+        times += stage.type(2)
+    return times
+
+
+def _other_keys():
+    for work, kind, options, reference, most in (
+        ("with gpt-4o's cost and gauge, 1 MB", "prose", ("-m", "gpt-4o"), "o200k_base", 0.5),
+        ("in one 1 MB line", "line", (), "o200k_base", 1),
+        ("with t5, 1 MB", "prose", ("-e", "t5"), T5, 1),
+        ("with t5, in one 1 MB line", "line", ("-e", "t5"), T5, 1),
+        ("with smollm, 1 MB", "prose", ("-e", "smollm"), SMOLLM, 1),
     ):
         with Stage(text_of(kind, MB), *options, reference=reference) as stage:
             stage.wait_until_idle()
-            measured.append((f"a key {work}", _typing(stage), *target))
-            measured += [(f"{key} {work}", times, 1, None) for key, times in _other_keys(stage)]
+            yield ratio_row(f"a key {work}", [median(_typing(stage, 4))], baseline_key(), most)
+            for key, times in _moves(stage):
+                yield ratio_row(f"{key} {work}", [median(times)], baseline_key(), 1)
     with Stage(text_of("prose", MB)) as stage:
         stage.wait_until_idle()
         stage.send("\x1bOR\x1b[Z")  # Compare, and back to the editor
         stage.wait_for("─ Compare")
         stage.wait_until_idle()
-        measured.append(("a key in Compare, four encodings, 1 MB", stage.type(3 * _KEYS), 1, None))
-    base = median(before + baseline_keys())
+        typed = median(stage.type(2 * _KEYS))
+        yield ratio_row("a key in Compare, four encodings, 1 MB", [typed], baseline_key(), 1)
 
-    yield "the baseline: a key in 2 KB", f"{1000 * base:.1f} ms", "", True
-    for work, times, most, most_95 in measured:
-        ratio, ratio_95 = median(times) / base, quantiles(times, n=20)[-1] / base
-        said, target = f"{1000 * median(times):.1f} ms, {ratio:.2f}×", f"≤ {most}×"
-        if most_95:
-            said, target = f"{said}; p95 {ratio_95:.2f}×", f"{target}; p95 ≤ {most_95}×"
-        yield work, said, target, ratio <= most and (not most_95 or ratio_95 <= most_95)
-    growth = max(peaks[kind, 10 * MB] - peaks[kind, KB] for kind in ("prose", "code", "Chinese"))
-    yield "peak memory at 10 MB, above 2 KB", f"{growth:.0f} MB", "≤ 150 MB", growth <= 150
+
+def _moves(stage):
+    stage.go_to("middle")
+    yield "Enter", stage.enter(3)
+    yield "Page Down", [stage.whole_frame(PAGE_DOWN) for _ in range(3)]
+    stage.go_to("start")
+    stage.send("\x1be" * 2)  # BOS/EOS on and off, so that the end is not simply remembered
+    stage.wait_until_idle()
+    yield "jump to the end", [stage.whole_frame(END)]

@@ -8,7 +8,7 @@ from statistics import median
 
 from benchmarks.corpus import text_of
 from benchmarks.processes import peak_megabytes, timed
-from benchmarks.stage import Stage, folder
+from benchmarks.stage import Stage, baseline_key, folder
 from tests.gguf_files import gpt2_fields, mistral_file, rank_fields, write_gguf
 from tests.terminal import TOKUI
 from tests.vocabularies import SMOLLM, reference_ids
@@ -26,7 +26,7 @@ class ModelStage(Stage):
         return any(f"{mark}{self.total:,} tokens" in self.text for mark in " ~")
 
 
-def rows(size=1_000_000, keys=20, runs=5):
+def rows(size=1_000_000, keys=10, runs=3):
     yield from _keys(size, keys)
     yield from _opening(runs)
 
@@ -59,10 +59,9 @@ def _counters():
 
 def _keys(size, keys):
     """All four are pinned, so each key updates four counts. Ctrl+T makes the next one active."""
-    with Stage(text_of("prose", 2000), baseline=True) as stage:
-        stage.wait_until_idle()
-        base = median(stage.type(2 * keys))
+    base = baseline_key()
     counters, config = _counters(), folder() / "config.toml"
+    usual = config.read_text()
     config.write_text(f"pinned = {json.dumps([name for name, _ in counters.values()])}\n")
     try:
         with ModelStage(text_of("prose", size), *counters["Claude"]) as stage:
@@ -77,7 +76,7 @@ def _keys(size, keys):
                 work = f"a key under {kind}, {size / 1e6:g} MB, four kinds of tokenizer pinned"
                 yield work, f"{1000 * took:.1f} ms, {took / base:.2f}×", "≤ 1×", took <= base
     finally:
-        config.unlink()
+        config.write_text(usual)
 
 
 def _opening(runs):

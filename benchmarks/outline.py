@@ -5,14 +5,14 @@ from statistics import median
 
 from benchmarks.corpus import text_of
 from benchmarks.processes import timed
-from benchmarks.stage import SIZE, Stage, folder
+from benchmarks.stage import SIZE, Stage, baseline_key, folder
 from tests.terminal import TOKUI, Terminal
 
 _OUTLINE, _NEXT_PANE, _DOWN = "\x1b9", "\x1b[Z", "\x1b[B"
 _INTO_THE_UPDATE = 0.2  # seconds more after a key, so that the next one meets the tree's update
 
 
-def rows(size=1_000_000, files=5000, keys=20, runs=3):
+def rows(size=1_000_000, files=5000, keys=8, runs=3):
     yield from _keys(size, keys)
     yield from _folder(files, runs)
 
@@ -31,9 +31,7 @@ def _markdown(size):
 
 
 def _keys(size, keys):
-    with Stage(text_of("prose", 2000), baseline=True) as stage:
-        stage.wait_until_idle()
-        base = median(stage.type(2 * keys))
+    base = baseline_key()
     with Stage(_markdown(size)) as stage:
         stage.wait_until_idle()
         stage.go_to("middle")

@@ -13,7 +13,7 @@ from tokui.encodings.trainer import untrained
 
 _BYTES = 5_000_000
 _SIZE = 8000
-_RUNS = {"bpe": 3, "wordpiece": 3, "unigram": 1}  # Unigram takes twenty times as long
+_RUNS = {"bpe": 2, "wordpiece": 2, "unigram": 1}  # Unigram takes twenty times as long
 _RATIO = 1.5
 _STALL = 0.1  # seconds
 

@@ -1,58 +1,37 @@
-"""The app while it starts, loads and counts in the background, and while it does nothing."""
+"""The app while it starts, while it loads in the background, and while it does nothing."""
 
-import re
+import shutil
 import sys
 import time
+from functools import partial
+from itertools import repeat
 from pathlib import Path
-from statistics import median
 
 from benchmarks.corpus import text_of
-from benchmarks.keys import KB, MB, baseline_keys
-from benchmarks.stage import SIZE, Stage
+from benchmarks.rows import CHECKOUTS, by_turns, on_page, ratio_row
+from benchmarks.stage import KB, MB, SIZE, Stage, baseline_key, folder
 from tests.terminal import Terminal
 
 _NEW_KEYS = "жфыэюяцчшщъьбгдзийлп"  # in no corpus
-_PACES = {"fast": 0.12, "slow": 0.3}  # seconds between a key's frame and the next key
+# Seconds from each key to the next, in three launches. Loading takes a second or two.
+_PAUSES = ([0.1] * 20, [0.3, 0.1, 0.5, 0.2, 0.7, 0.1, 0.4], [0.7, 0.6, 0.1, 0.4, 0.2, 0.3])
 
 
 def rows():
-    base = median(baseline_keys())
-    yield from launch()
-    yield from first_keys(base)
-    yield from large_file(base)
-    yield from idling()
+    yield from _launches()
+    work = "the slowest key from the first count on, while the pinned encodings load"
+    slowest = [max(_first_keys(each, pauses) for pauses in _PAUSES) for each in CHECKOUTS]
+    yield on_page(ratio_row(work, slowest, baseline_key(), 0.5))
+    work = "the slowest key while a tokenizer.json that was just chosen loads and counts 1 MB"
+    yield on_page(ratio_row(work, [*map(_choosing, CHECKOUTS)], baseline_key()))
+    yield _idling()
 
 
-def _slowest(work, times, base):
-    said = f"{1000 * max(times):.0f} ms, {max(times) / base:.2f}×"
-    return work, said, "≤ 1× the baseline's key", max(times) <= base
-
-
-def _typed(stage, pace):
-    return [stage.timed(key, lambda key=key: key in stage.text, quiet=pace) for key in _NEW_KEYS]
-
-
-def first_keys(base):
-    for name, pace in _PACES.items():
-        with Stage(text_of("prose", KB)) as stage:
-            stage.wait_for(lambda text: stage.shows_total())
-            yield _slowest(
-                f"the slowest of the first 20 keys, typed {name}", _typed(stage, pace), base
-            )
-
-
-def launch():
-    times, empty = {True: [], False: []}, []
-    for _ in range(8):
-        empty.append(_empty_launch())
-        for baseline in times:
-            with Stage(text_of("prose", KB), baseline=baseline) as stage:
-                times[baseline].append(stage.timed("", stage.shows_total, stage.started))
-    base, ours = (median(times[baseline][1:]) for baseline in (True, False))
-    said = f"{ours:.2f} s against {base:.2f} s, {ours / base:.2f}×"
-    yield "launch to the first exact count", said, "≤ 0.5×", ours <= 0.5 * base
-    least = median(empty[1:])
-    yield "launch of an empty Textual app", f"{least:.2f} s, {least / base:.2f}×", "", True
+def _launch(derived=(), **options):
+    for name in derived:
+        shutil.rmtree(folder() / name, ignore_errors=True)
+    with Stage(text_of("prose", KB), **options) as stage:
+        return stage.first_count()
 
 
 def _empty_launch():
@@ -64,38 +43,42 @@ def _empty_launch():
         return time.perf_counter() - terminal.started
 
 
-def large_file(base):
-    def tokens_show():
-        return (
-            bool(re.search(r"│ +1 \d+ \d+ \d+", stage.text)) and "pending, counting" in stage.text
-        )
+def _launches():
+    baseline = partial(_launch, baseline=True)
+    firsts = (partial(_launch, ("indexes", "prices"), checkout=each) for each in CHECKOUTS)
+    first_base, *first = by_turns(3, baseline, *firsts)
+    for checkout in CHECKOUTS:  # the derived files are made again
+        with Stage(text_of("prose", KB), checkout=checkout) as stage:
+            stage.wait_until_idle()
+    usual = (partial(_launch, checkout=each) for each in CHECKOUTS)
+    base, empty, *ours = by_turns(7, baseline, _empty_launch, *usual)
+    yield on_page(ratio_row("launch to the first exact count", ours, base, 0.5))
+    yield on_page(ratio_row("launch of an empty Textual app", [empty], base))
+    yield on_page(ratio_row("the first launch ever, which builds an index", first, first_base, 1))
 
-    with Stage(text_of("prose", 10 * MB)) as stage:
-        stage.wait_for(lambda text: tokens_show())
-        first = time.perf_counter() - stage.started
-        stage.wait_for(lambda text: stage.shows_total())
-        said = f"tokens at {first:.1f} s, total at {time.perf_counter() - stage.started:.1f} s"
-        yield "opening 10 MB", said, "visible tokens first, with progress", True
-        busy = []
-        while "ing…" in stage.text:
-            busy += stage.type(2)
+
+def _first_keys(checkout, pauses):
+    with Stage(text_of("prose", KB), checkout=checkout) as stage:
+        stage.first_count()
+        return max(stage.type_with_pauses(_NEW_KEYS, pauses))
+
+
+def _choosing(checkout):
+    with Stage(text_of("prose", MB), checkout=checkout) as stage:
         stage.wait_until_idle()
-        ratio = median(busy) / median(stage.type(40))
-        work = "a key in 10 MB while the other pinned encodings count"
-        yield work, f"{ratio:.2f}× an idle key", "≤ 1.2×", ratio <= 1.2
         stage.send("\x0csmollm")
         stage.wait_for("SmolLM")
         stage.send("\r")
-        times = _typed(stage, _PACES["fast"])
-        yield _slowest("the slowest key while smollm loads and counts 10 MB", times, base)
+        stage.output_until("oading")
+        return max(stage.type_with_pauses(_NEW_KEYS, repeat(0.1), with_total=False))
 
 
-def idling():
+def _idling():
     with Stage(text_of("prose", KB)) as stage:
         stage.wait_until_idle()
         stage.type(2)
         time.sleep(2)
         before = stage.cpu_seconds()
-        time.sleep(5)
+        time.sleep(3)
         used = stage.cpu_seconds() - before
-    yield "idle for 5 s", f"{1000 * used:.1f} ms of CPU", "near zero: ≤ 0.1%", used <= 0.005
+    return "idle for 3 s", f"{1000 * used:.1f} ms of CPU", "near zero: ≤ 0.1%", used <= 0.003
