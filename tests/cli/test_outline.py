@@ -8,7 +8,7 @@ from tests.analysis.outline.trees import PROMPT
 from tests.commands import assert_refused
 from tests.logs import Codex
 from tests.vocabularies import reference_ids
-from tokui.analysis.outline.limits import MAX_DEPTH
+from tokui.analysis.outline.tree import MAX_DEPTH
 
 pytestmark = pytest.mark.usefixtures("load_once")
 
@@ -135,7 +135,7 @@ def test_a_log_says_how_it_was_read(tokui, tmp_path):
     log.shell("ls", "a.txt", 900)
     path = log.save(tmp_path / "run.jsonl")
     assert "read as a log; --as-text" in tokui("outline", path).err
-    assert "give the path of its file" in tokui("outline", stdin=log.text).err
+    assert "read as a log" in tokui("outline", stdin=log.text).err
     plain = tokui("outline", path, "--as-text", "--json")
     assert plain.json["tokens"] == len(reference_ids("o200k_base", log.text)) and not plain.err
 

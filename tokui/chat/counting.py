@@ -134,9 +134,10 @@ def analyse_each(
     encoding_for: Callable[[Request], Encoding],
     settings: Settings,
     options: ChatOptions,
+    counters: dict[Encoding, RequestCounter] | None = None,
 ) -> Iterator[ChatReport]:
-    """A report for each request. A template's error says which request it is about."""
-    counters: dict[Encoding, RequestCounter] = {}
+    """A report for each request. `counters` keeps what was counted, for the next call."""
+    counters = {} if counters is None else counters
     for request in requests:
         stop_if_cancelled()
         encoding = encoding_for(request)

@@ -4,12 +4,15 @@
 """
 
 import os
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tokui.errors import InputError
 from tokui.inputs.raw import Kind as Kind
 from tokui.inputs.raw import RawInput
+from tokui.inputs.streams import first_bytes
 
 if TYPE_CHECKING:
     from tokui.inputs.requests import Requests
@@ -24,6 +27,13 @@ class Input(RawInput):
         from tokui.inputs.kinds import kind_of
 
         return kind_of(self)
+
+    @property
+    def starts_as_json(self) -> bool:
+        """A look at the first bytes, which spares a plain text the readers that `kind` imports."""
+        with suppress(InputError), self.stored() as stream:
+            return first_bytes(stream).lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in (b"{", b"[")
+        return False
 
     def requests(self) -> "Requests":
         """Its requests, a log's calls or a dataset's rows. Plain text is one user message."""

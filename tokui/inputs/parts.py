@@ -26,7 +26,7 @@ def _numbered(whole: RawInput, kind: Kind, name: str) -> str:
     noun = {Kind.LOG: "call", Kind.DATASET: "row"}.get(kind, "request")
     wanted = int(name) if name.isascii() and name.isdigit() and len(name) < 20 else 0
     first = last = 0
-    for number, value in _records(whole, kind, wanted):
+    for number, value in numbered_records(whole, kind, wanted):
         if number == wanted and isinstance(value, InputError):
             raise InputError(f"{whole.name}:{name}: {value.cause}", cure=value.cure)
         if number == wanted:
@@ -36,7 +36,7 @@ def _numbered(whole: RawInput, kind: Kind, name: str) -> str:
     raise InputError(f"{whole.name} has no {noun} {quoted(name)}", cure=cure)
 
 
-def _records(whole: RawInput, kind: Kind, wanted: int) -> Iterator[Record]:
+def numbered_records(whole: RawInput, kind: Kind, wanted: int | None = None) -> Iterator[Record]:
     """In JSON Lines, a request's or a row's number is its line."""
     if kind is Kind.LOG:
         return request_bodies(whole, only=wanted)

@@ -45,23 +45,28 @@ class JsonSource:
 
     def __init__(self, text: str, start: int = 0) -> None:
         self.text, self.start = text, value_start(text, start)
-        self._spans: dict[int, dict[str | int, tuple[int, int]]] = {}
+        self._members: dict[int, dict[str | int, Member]] = {}
+
+    def members_to(self, path: tuple[str | int, ...]) -> list["Member"]:
+        """The member for each key of a path, as far as the path leads."""
+        found: list[Member] = []
+        start = self.start
+        for key in path:
+            if start not in self._members:
+                self._members[start] = {m.key: m for m in members(self.text, start)}
+            if (member := self._members[start].get(key)) is None:
+                break
+            found.append(member)
+            start = member.start
+        return found
 
     def span(self, path: tuple[str | int, ...]) -> tuple[int, int | None]:
         """Where the value at `path` starts and ends. The end of the whole value is None.
 
         A path that leads nowhere, such as into a string, gives the last value on its way.
         """
-        span: tuple[int, int | None] = self.start, None
-        for key in path:
-            if span[0] not in self._spans:
-                self._spans[span[0]] = {
-                    m.key: (m.start, m.end) for m in members(self.text, span[0])
-                }
-            if (inner := self._spans[span[0]].get(key)) is None:
-                break
-            span = inner
-        return span
+        found = self.members_to(path)
+        return (found[-1].start, found[-1].end) if found else (self.start, None)
 
 
 class JsonLocation(NamedTuple):
@@ -72,6 +77,12 @@ class JsonLocation(NamedTuple):
 
     def child(self, *keys: str | int) -> "JsonLocation":
         return JsonLocation(self.source, self.path + keys)
+
+    @property
+    def member(self) -> "Member | None":
+        """The value as a member of its list or object. None if it is not written as one."""
+        found = self.source.members_to(self.path) if self.source else []
+        return found[-1] if found and len(found) == len(self.path) else None
 
     @property
     def position(self) -> int:
@@ -140,6 +151,12 @@ class Member(NamedTuple):
     start: int  # of its value
     end: int
     following: int  # where the next member starts, or else the closing bracket
+    is_last: bool
+
+    @property
+    def cut(self) -> tuple[int, int]:
+        """What to delete to take it out. After the last member, the comma before it is left."""
+        return self.first, self.end if self.is_last else self.following
 
 
 def members(text: str, start: int) -> Iterator[Member]:
@@ -150,7 +167,7 @@ def members(text: str, start: int) -> Iterator[Member]:
         at = _skip(_GAP, text, at)
         value, end = DECODER.raw_decode(text, at)
         following = _skip(_GAP, text, end)
-        yield Member(key, value, first, at, end, following)
+        yield Member(key, value, first, at, end, following, text[following] in "]}")
         first, index = following, index + 1
 
 

@@ -2,8 +2,8 @@ import json
 
 from tests.analysis.outline.trees import PROMPT, find, outline
 from tests.vocabularies import encoding
-from tokui.analysis.outline.edited_text import EditedText
 from tokui.analysis.outline.growth import grown_sections
+from tokui.analysis.outline.text import EditedText
 from tokui.analysis.outline.tree import walk
 
 LONGER = PROMPT.replace("step by step.", "step by step, with care.")

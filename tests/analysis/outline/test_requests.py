@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.analysis.outline.trees import PROMPT, assert_adds_up, find, labels, names, outline
+from tests.analysis.outline.trees import PROMPT, assert_adds_up, find, labels, meter, names
+from tests.analysis.outline.trees import request_outline as outline
 from tests.request_shapes import SHAPES
-from tests.vocabularies import reference_ids
-from tokui.analysis.outline.tree import walk
-from tokui.analysis.outline.trial import text_without
+from tests.vocabularies import SMOLLM
+from tokui.analysis.outline.tree import text_without, walk
 from tokui.inputs.requests import read_requests
 
 SCHEMA = {
@@ -17,7 +17,7 @@ SCHEMA = {
         "description": {"type": "object", "properties": {"short": {"type": "boolean"}}},
     },
 }
-PARAMETERS = ["city", ("description", ["type", ("properties", [("short", ["type"])])])]
+PARAMETERS = ["city", ("description", ["short"])]
 FUNCTION = {"name": "weather", "description": "The weather.", "parameters": SCHEMA}
 CALL = {"id": "1", "type": "function", "function": {"name": "weather", "arguments": "{}"}}
 OPENAI = {
@@ -46,18 +46,20 @@ GEMINI = {
 
 def test_openais_tools_go_down_to_parameters_and_messages_to_blocks():
     tree = outline(json.dumps(OPENAI, indent=2))
-    assert tree.kind == "request" and "raw JSON" in tree.notes[0]
+    assert tree.kind == "request"
     assert names(tree.root) == [
-        ("tools", [("weather", ["description", ("parameters", PARAMETERS)])]),
-        ("messages", ["system", ("assistant", ["text", "call weather"]), "result weather"]),
+        "system",
+        ("tools", [("weather", ["description", *PARAMETERS])]),
+        ("messages", [("call weather", ["text", "call weather"]), "result weather"]),
     ]
 
 
 def test_anthropics_system_prompt_has_its_headings():
-    assert names(outline(json.dumps(ANTHROPIC)).root) == [
+    assert names(outline(json.dumps(ANTHROPIC), "claude-sonnet-4-5").root) == [
+        "tool instructions",
+        ("tools", [("weather", PARAMETERS)]),
         ("system", names(outline(PROMPT).root)),
-        ("tools", [("weather", [("input_schema", PARAMETERS)])]),
-        ("messages", [("assistant", ["text", "call weather"]), ("user", ["result weather"])]),
+        ("messages", [("call weather", ["text", "call weather"]), "result weather"]),
     ]
 
 
@@ -70,27 +72,54 @@ def test_geminis_functions_and_parts():
 def test_an_mcp_list_is_one_tool_with_its_schema():
     tree = outline(Path(__file__).with_name("mcp-tools-list.json").read_text())
     assert [node.label for node in walk(tree.root) if node.kind == "tool"] == ["find_order"]
-    assert names(find(tree, "find_order")) == [
-        "description",
-        ("inputSchema", ["number", "required"]),
-    ]
+    assert names(find(tree, "find_order")) == ["description", "number"]
 
 
 @pytest.mark.parametrize(
     "request_", [ANTHROPIC, OPENAI["tools"], OPENAI["messages"], *SHAPES.values()]
 )
-@pytest.mark.parametrize("lines", [1, 2])
-def test_a_request_adds_up_and_stays_json_without_any_one_part(request_, lines):
+@pytest.mark.parametrize(
+    ("lines", "tokenizer"), [(1, "o200k_base"), (2, "o200k_base"), (1, "claude-sonnet-4-5")]
+)
+def test_a_request_adds_up_and_stays_json_without_any_one_part(request_, lines, tokenizer):
     text = (json.dumps(request_) + "\n") * lines
-    tree = outline(text)
-    assert tree.kind == "request" and tree.tokens == len(reference_ids("o200k_base", text))
+    tree, counted = outline(text, tokenizer), meter(tokenizer).of_text(text)
+    assert tree.kind == "request" and tree.tokens == counted.count.tokens
     assert_adds_up(tree.root)
+    sizes = [(node.label, node.tokens) for node in walk(tree.root) if node.kind == "tool"]
+    parts = [part for report in counted.reports for part in report.parts if part.kind == "tool"]
+    assert sizes == [(part.label, part.tokens) for part in parts]
     for node in walk(tree.root):
         if node.cut:
             shorter = text_without(text, [node])
-            assert len(shorter) < len(text) and all(
-                json.loads(x) is not None for x in shorter.splitlines()
-            )
+            assert len(shorter) < len(text)
+            assert all(json.loads(x) is not None for x in shorter.splitlines() if x)
+
+
+@pytest.mark.parametrize("tokenizer", ["o200k_base", SMOLLM])
+def test_indenting_and_escapes_change_no_figure(tokenizer):
+    forms = json.dumps(ANTHROPIC, ensure_ascii=False), json.dumps(ANTHROPIC, indent=8)
+    flat, indented = (
+        [(n.label, n.tokens) for n in walk(outline(t, tokenizer).root)] for t in forms
+    )
+    assert (
+        flat == indented
+        and ("Planning", find(outline(PROMPT, tokenizer), "Planning").tokens) in flat
+    )
+
+
+def test_a_row_gives_what_the_model_reads():
+    tree = outline(json.dumps(ANTHROPIC))
+    assert find(tree, "Tools").excerpt().text == PROMPT[PROMPT.index("# Tools") :]
+    assert "type weather = " in find(tree, "weather").excerpt().text
+    assert find(tree, "framing").excerpt().text == tree.report.reports[0].prompt
+
+
+def test_a_parameter_that_is_left_out_is_no_longer_required():
+    tool = {"name": "weather", "input_schema": SCHEMA | {"required": ["description", "city"]}}
+    text = json.dumps(ANTHROPIC | {"tools": [tool]})
+    schema = json.loads(text_without(text, [find(outline(text), "city")]))["tools"][0]
+    assert schema["input_schema"]["required"] == [*schema["input_schema"]["properties"]]
 
 
 def test_leaving_out_a_tool_leaves_a_request_with_the_others():

@@ -1,5 +1,6 @@
 import json
 from bisect import bisect_left
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -8,12 +9,9 @@ from markdown_it import MarkdownIt
 
 from tests.analysis.outline.trees import PROMPT, assert_adds_up, find, labels, names, outline
 from tests.vocabularies import BERT, SMOLLM, T5, encoding, reference_ids, reference_tiktoken
-from tokui.analysis.outline import limits
-from tokui.analysis.outline.limits import MAX_DEPTH
 from tokui.analysis.outline.markdown import MarkdownScanner
 from tokui.analysis.outline.text import TextOutliner, outline_text
-from tokui.analysis.outline.tree import walk
-from tokui.analysis.outline.trial import text_without
+from tokui.analysis.outline.tree import MAX_DEPTH, text_without, walk
 
 MARKDOWN_LINES = [
     *("", "", "", "# One", "## Two ##", "### 三", "#no", "   # Indented", "    # code", "\t# tab"),
@@ -144,6 +142,88 @@ def test_plain_text_goes_by_paragraphs_and_a_list_by_its_items():
     assert labels(tree.root.children[1]) == ["Rules:", "- be kind always", "- be brief"]
 
 
+def test_a_plain_title_ends_the_section_before_it():
+    text = (Path(__file__).parents[2] / "cases/outline/plain-titles.txt").read_text()
+    tree = outline(text)
+    assert names(tree.root) == [("Shell Commands", ["shell"]), ("Browser Commands", ["open"])]
+    for node in walk(tree.root):
+        held = text[slice(*node.cut)] if node.cut else ""
+        assert not ("Runs a command." in held and "Browser" in held)
+
+
+COMMANDS = """\
+You are a careful engineer.
+
+How to Work
+- Read the code first.
+- Run the tests.
+
+# Commands
+
+Shell Commands
+
+<shell dir="/">
+The command.
+</shell>
+Description: Runs a command.
+Parameters:
+- dir: Where to run it.
+- id: Which shell.
+
+<view_shell id="1"/>
+Description: Shows the output.
+
+<kill_shell id="1"/>
+Description: Ends the process.
+
+Editor Commands
+
+<open_file path="a"/>
+Description: Opens a file.
+"""
+CAPITALS = (
+    "Be kind.\n\nTOOL USE\nOne at a time.\n\nExample\n\nA.\n\nRULES:\nNone.\n\nExample\n\nB.\n"
+)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            COMMANDS,
+            [
+                "How to Work",
+                (
+                    "Commands",
+                    [
+                        ("Shell Commands", ["shell", "view_shell", "kill_shell"]),
+                        ("Editor Commands", ["open_file"]),
+                    ],
+                ),
+            ],
+        ),
+        (CAPITALS, [("TOOL USE", ["Example"]), ("RULES", ["Example"])]),
+        ("**Tone**\nBe kind.\n\n**Length**\nBe brief.\n", ["Tone", "Length"]),
+        ("1. Role\n\nYou sell shoes.\n\n2. Limits\n\nNo refunds.", ["1. Role", "2. Limits"]),
+        ("Roses are red\n\nViolets are blue\n\nSugar is sweet\n\nAnd so are you\n", []),
+        ("Dear Ann,\n\nIt rains here.\n\nWrite soon!\n\nBob\n", []),
+        ("# A\n\nOne line\n\nText.\n\n# B\n\nOther line\n\nText.\n", ["A", "B"]),
+        ("```\n\nIn code\n\nx.\n\nMore code\n\ny.\n```\n", []),
+    ],
+)
+def test_short_lines_that_stand_alone_are_titles(text, expected, line_end):
+    assert names(outline(text.replace("\n", line_end)).root) == expected
+
+
+def test_a_row_is_named_for_all_that_it_holds():
+    tree = outline(COMMANDS)
+    assert COMMANDS[slice(*find(tree, "shell").cut)].endswith("Which shell.\n\n")
+    assert find(tree, "kill_shell").hint == "Description: Ends the process."
+    mixed = outline("One.\n\nTwo.\n\n<a>x</a>\nThree.\n\n<b>y</b>\n\n- four\n- five\n")
+    assert labels(mixed.root) == ["(2 paragraphs)", "a", "Three.", "b", "(2 items)"]
+
+
 def test_a_comment_in_source_code_is_no_heading():
     assert names(outline("# a comment\nx = 1\n", "setup.py").root) == []
     assert names(outline("# a comment\nx = 1\n", "setup.md").root) == ["a comment"]
@@ -179,7 +259,7 @@ def test_other_deep_nesting_is_one_paragraph(text):
     "text", ["# h\n\nword\n\n" * 200, json.dumps([{"a": 1}] * 200), '{"a": 1}\n' * 200]
 )
 def test_parts_past_the_limit_are_shown_flat(text, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_NODES", 100)
+    monkeypatch.setattr("tokui.analysis.outline.tree.MAX_NODES", 100)
     tree = outline(text)
     assert find(tree, "(the rest)").tokens > tree.tokens / 3
     assert len(list(walk(tree.root))) < 110 and "more than 100 parts" in tree.notes[0]

@@ -3,6 +3,8 @@
 from tests.vocabularies import encoding
 from tokui.analysis.outline.text import outline_text
 from tokui.analysis.outline.tree import UNNAMED, walk
+from tokui.analysis.requests import RequestMeter
+from tokui.settings import load_settings
 
 PROMPT = """\
 You answer questions about orders.
@@ -41,6 +43,14 @@ Use the search tool for orders.
 
 def outline(text, name="", tokenizer="o200k_base"):
     return outline_text(text, encoding(tokenizer), name)
+
+
+def meter(tokenizer="o200k_base"):
+    return RequestMeter(lambda request: encoding(tokenizer), load_settings())
+
+
+def request_outline(text, tokenizer="o200k_base"):
+    return outline_text(text, encoding(tokenizer), "", meter(tokenizer))
 
 
 def names(node):

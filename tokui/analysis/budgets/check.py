@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -11,12 +11,17 @@ from tokui.analysis.budgets.config import Budget, BudgetFile
 from tokui.analysis.budgets.revision import Revision
 from tokui.analysis.many_files import FileBatch, find_files, measure_files
 from tokui.analysis.outline.growth import SectionGrowth, grown_sections
+from tokui.analysis.outline.tree import Outline
+from tokui.analysis.requests import CountedRequests, RequestMeter
+from tokui.chat.model_choice import encodings_by_model
 from tokui.count import Trust, lowest
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
 from tokui.inputs.input import Input
+from tokui.settings import Settings
 from tokui.text.io.folders.patterns import PathPatterns, exclusions
 
+_LISTED = 3  # of the things in a request that are not counted
 _FIXED_FOLDERS = re.compile(r"(?:[^*?\[\\]*/)?")  # the start of a pattern, up to its wildcards
 
 
@@ -25,7 +30,8 @@ class FileCheck:
     """One file against one budget."""
 
     path: str  # from the folder of the budget file
-    encoding: Encoding
+    encoding: str
+    trust: Trust
     tokens: int
     limit: int | None
     before: int | None = None  # None if the file is new, or if no revision was given
@@ -60,9 +66,16 @@ class TotalCheck:
     """The files of one budget together, against its max_total."""
 
     paths: Sequence[str]  # the budget's patterns
-    encoding: Encoding
     files: Sequence[FileCheck]  # largest first. A file that links also lead to is here once
     limit: int
+
+    @property
+    def encoding(self) -> str:
+        return ", ".join(dict.fromkeys(file.encoding for file in self.files))
+
+    @property
+    def trust(self) -> Trust:
+        return lowest(file.trust for file in self.files)
 
     @property
     def tokens(self) -> int:
@@ -89,20 +102,24 @@ class CheckReport:
 
     @property
     def trust(self) -> Trust:
-        return lowest(file.encoding.trust for file in self.files)
+        return lowest(file.trust for file in self.files)
 
     @property
     def encodings(self) -> list[str]:
-        return list(dict.fromkeys(file.encoding.name for file in self.files))
+        return list(dict.fromkeys(file.encoding for file in self.files))
 
 
 def check_budgets(
     config: BudgetFile,
     load: Callable[[str | None, bool], Encoding],
+    settings: Settings,
     against: str | None = None,
     charset: str | None = None,
 ) -> CheckReport:
-    """Check every budget. `load` gets a budget's encoding, if it names one, and allow_estimate."""
+    """Check every budget. `load` gets a budget's encoding, if it names one, and allow_estimate.
+
+    A request is counted with its own model, unless the budget or the settings name an encoding.
+    """
     root, report = config.path.parent, CheckReport(against)
     revision = None if against is None else Revision(root, against)
     if revision is None and any(budget.max_growth for budget in config.budgets):
@@ -113,8 +130,8 @@ def check_budgets(
         # As in a folder, a binary file is skipped and an unreadable one does not stop the rest.
         batch: FileBatch[FileCheck] = FileBatch([Input(path, None, charset) for path in paths])
         batch.has_folder = True
-        encoding = load(_encoding_name(budget, root), budget.allow_estimate)
-        measure_files(batch, partial(_check, budget, encoding, root, revision, report))
+        checker = _Checker(budget, load, settings, root, revision, report)
+        measure_files(batch, checker.check)
         report.files.extend(result for _, result in batch.results)
         report.notes.extend(batch.notes())
         report.errors.extend(batch.errors)
@@ -128,7 +145,7 @@ def check_budgets(
             files = sorted((f for _, f in batch.results), key=lambda f: _is_direct(f.path, root))
             distinct = {os.path.realpath(root / file.path): file for file in files}
             files = sorted(distinct.values(), key=lambda file: -file.tokens)
-            report.totals.append(TotalCheck(budget.paths, encoding, files, budget.max_total))
+            report.totals.append(TotalCheck(budget.paths, files, budget.max_total))
     if not (report.errors or any(file.is_checked for file in report.files)):
         why = f"every file is new since {against}" if against else "that needs --against REV"
         raise InputError(
@@ -192,37 +209,83 @@ def _encoding_name(budget: Budget, root: Path) -> str | None:
     return name
 
 
-def _check(
-    budget: Budget,
-    encoding: Encoding,
-    root: Path,
-    revision: Revision | None,
-    report: CheckReport,
-    source: Input,
-) -> FileCheck:
-    assert source.path is not None
-    path, limit = _shown(source.path, root), budget.max_tokens
-    result = partial(FileCheck, path, encoding, in_total=budget.max_total is not None)
-    if revision is None:
-        return result(encoding.count_stream(source.stream()), limit)
-    text = source.read()
-    tokens = encoding.count(text)
-    try:
-        earlier = revision.earlier(source.path, text, source.charset)
-    except InputError as error:
-        problems = report.errors if budget.max_growth else report.notes
-        problems.append(f"{path}: its growth is not known, because {error}")
-        earlier = None
-    if earlier is None:
-        return result(tokens, limit)
-    before = tokens if earlier.text == text else encoding.count(earlier.text)
-    allowed = budget.max_growth.tokens(before) if budget.max_growth else None
-    sections = _grown_sections(earlier.text, text, encoding, path) if tokens > before else []
-    old_path = _shown(earlier.renamed_from, root.resolve()) if earlier.renamed_from else None
-    return result(tokens, limit, before, allowed, sections, old_path)
+class _Checker:
+    """Checks the files of one budget."""
 
+    def __init__(
+        self,
+        budget: Budget,
+        load: Callable[[str | None, bool], Encoding],
+        settings: Settings,
+        root: Path,
+        revision: Revision | None,
+        report: CheckReport,
+    ) -> None:
+        self._budget, self._root, self._revision, self._report = budget, root, revision, report
+        self._encoding = partial(load, _encoding_name(budget, root), budget.allow_estimate)
+        own = encodings_by_model(
+            lambda name: load(name, budget.allow_estimate), settings, report.errors.append
+        )
+        is_named = budget.encoding or settings.encoding != "auto"
+        if is_named:
+            self._encoding()  # a wrong name is the budget's mistake, and not a file's
+        self._meter = RequestMeter(
+            (lambda request: self._encoding()) if is_named else own, settings
+        )
 
-def _grown_sections(before: str, after: str, encoding: Encoding, name: str) -> list[SectionGrowth]:
-    from tokui.analysis.outline.text import outline_text
+    def check(self, source: Input) -> FileCheck:
+        assert source.path is not None
+        budget, path = self._budget, _shown(source.path, self._root)
+        counted = None if budget.as_text else self._meter.of_input(source, self._report.notes)
+        if counted:
+            encoding, trust, tokens = counted.encoding, counted.count.trust, counted.count.tokens
+            self._report.errors.extend(f"{path}: {error}" for error in counted.errors)
+            if left := [*dict.fromkeys(it for one in counted.reports for it in one.uncounted)]:
+                cure = "" if budget.allow_estimate else "; --allow-estimate accepts that"
+                problems = self._report.errors if cure else self._report.notes
+                problems.append(f"{path}: not counted: {', '.join(left[:_LISTED])}{cure}")
+        else:
+            encoding, trust = self._encoding().name, self._encoding().trust
+            tokens = self._encoding().count_stream(source.stream())
+        is_in_total = budget.max_total is not None
+        result = FileCheck(path, encoding, trust, tokens, budget.max_tokens, in_total=is_in_total)
+        return self._with_growth(result, source, counted)
 
-    return grown_sections(outline_text(before, encoding, name), outline_text(after, encoding, name))
+    def _with_growth(
+        self, result: FileCheck, source: Input, counted: CountedRequests | None
+    ) -> FileCheck:
+        if self._revision is None or source.path is None:
+            return result
+        growth, text = self._budget.max_growth, source.read()
+        try:
+            earlier = self._revision.earlier(source.path, text, source.charset)
+        except InputError as error:
+            problems = self._report.errors if growth else self._report.notes
+            problems.append(f"{result.path}: its growth is not known, because {error}")
+            return result
+        if earlier is None:
+            return result
+        before, sections = result.tokens, []
+        if earlier.text != text:
+            old = self._meter.of_input(Input(source.path, earlier.text), []) if counted else None
+            before = old.count.tokens if old else self._encoding().count(earlier.text)
+            if result.tokens > before:
+                outlines = (
+                    self._outline(*each, result.path)
+                    for each in ((earlier.text, old), (text, counted))
+                )
+                sections = grown_sections(*outlines)
+        root, renamed = self._root.resolve(), earlier.renamed_from
+        old_path = _shown(renamed, root) if renamed else None
+        allowed = growth.tokens(before) if growth else None
+        return replace(
+            result, before=before, allowed_growth=allowed, sections=sections, renamed_from=old_path
+        )
+
+    def _outline(self, text: str, counted: CountedRequests | None, name: str) -> Outline:
+        from tokui.analysis.outline.request_tree import RequestTrees
+        from tokui.analysis.outline.text import outline_requests, outline_text
+
+        if counted:
+            return outline_requests(counted, RequestTrees(self._meter.encoding_for), name)
+        return outline_text(text, self._encoding(), name)

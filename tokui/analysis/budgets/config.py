@@ -13,7 +13,7 @@ from tokui.settings import did_you_mean, read_toml
 
 _OWN_FILE, _PYPROJECT = "tokui.toml", "pyproject.toml"
 _LIMITS = ("max_tokens", "max_total", "max_growth")
-_KEYS = ("paths", "exclude", "encoding", "allow_estimate", *_LIMITS)
+_KEYS = ("paths", "exclude", "encoding", "allow_estimate", "as_text", *_LIMITS)
 _MAX_TOKENS = 10**12
 _GROWTH = re.compile(r"\+?(?:(?P<percent>\d{1,9}(?:\.\d{1,9})?)\s*%|(?P<tokens>\d{1,12}))")
 
@@ -39,6 +39,7 @@ class Budget:
     max_tokens: int | None  # for each file
     max_total: int | None  # for all of them together
     max_growth: GrowthLimit | None
+    as_text: bool = False  # count a request's JSON, and not what the model reads
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,18 +77,23 @@ def _read_budgets(path: Path, table: dict[str, Any], name: str) -> BudgetFile:
 def _budget(entry: dict[str, Any], where: str) -> Budget:
     _refuse_unknown_keys(entry, _KEYS, where)
     paths, exclude = _patterns(entry, "paths", where), _patterns(entry, "exclude", where)
-    encoding, allow_estimate = entry.get("encoding"), entry.get("allow_estimate", False)
+    encoding = entry.get("encoding")
     if not paths:
         raise InputError(f"{where} has no paths", cure='add paths = ["prompts/**/*.md"]')
     if encoding is not None and not (encoding and isinstance(encoding, str)):
         raise InputError(f'{where}: encoding must be a name, such as "gpt-4o"')
-    if not isinstance(allow_estimate, bool):
-        raise InputError(f"{where}: allow_estimate must be true or false, with no quotes")
+    allow_estimate, as_text = (_switch(entry, key, where) for key in ("allow_estimate", "as_text"))
     if entry.keys().isdisjoint(_LIMITS):
         raise InputError(f"{where} has no limit", cure="add max_tokens, max_total or max_growth")
     each, total = _size_limit(entry, "max_tokens", where), _size_limit(entry, "max_total", where)
     growth = _growth_limit(entry["max_growth"], where) if "max_growth" in entry else None
-    return Budget(paths, exclude, encoding, allow_estimate, each, total, growth)
+    return Budget(paths, exclude, encoding, allow_estimate, each, total, growth, as_text)
+
+
+def _switch(entry: dict[str, Any], key: str, where: str) -> bool:
+    if not isinstance(value := entry.get(key, False), bool):
+        raise InputError(f"{where}: {key} must be true or false, with no quotes")
+    return value
 
 
 def _size_limit(entry: dict[str, Any], key: str, where: str) -> int | None:

@@ -5,12 +5,12 @@ from pathlib import Path
 from threading import Event
 
 from tokui.analysis.many_files import FileBatch, count_files, find_files
-from tokui.analysis.outline.limits import MAX_DEPTH
 from tokui.analysis.outline.source import Arrangement, OutlineSource, SourceOptions
 from tokui.analysis.outline.tree import (
     BY_TOKENS,
     FILE,
     FOLDER,
+    MAX_DEPTH,
     Node,
     Outline,
     in_order,

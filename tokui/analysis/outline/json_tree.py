@@ -5,10 +5,9 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from tokui.analysis.outline.limits import Limits, the_rest
 from tokui.analysis.outline.markdown import MarkdownScanner
-from tokui.analysis.outline.prose import ProseReader, first_words
-from tokui.analysis.outline.tree import LINE, Node, walk
+from tokui.analysis.outline.prose import ProseReader, first_words, move_into
+from tokui.analysis.outline.tree import LINE, Limits, Node, the_rest
 from tokui.text.embedded import json_string
 from tokui.text.json_positions import (
     JsonError,
@@ -104,13 +103,12 @@ def _members(text: str, parent: JsonValue, limits: Limits) -> Iterator[Node]:
         label, kind = (
             (f"[{member.key}]", ITEM) if isinstance(member.key, int) else (member.key or '""', KEY)
         )
-        is_last = text[member.following] in "]}"
-        span = start, member.end if is_last else _indentation_start(text, member.following)
-        cut = member.first, member.end if is_last else member.following
+        span = start, member.end if member.is_last else _indentation_start(text, member.following)
         has_hint = kind == ITEM or (isinstance(member.value, str) and not _SECRET_KEY.search(label))
         hint = _hint(member.value) if has_hint else ""
-        target = JsonValue(member.value, member.start)
-        yield Node(label, 0, kind=kind, hint=hint, target=target, span=span, cut=cut)
+        node = Node(label, 0, kind=kind, hint=hint, span=span, cut=member.cut, is_member=True)
+        node.target = JsonValue(member.value, member.start)
+        yield node
 
 
 def _hint(value: Any) -> str:
@@ -127,11 +125,7 @@ def _prose_in_string(
     nodes = ProseReader(string.value, scanner.scan(string.value), limits).nodes(depth)
     if len(nodes) == 1 and not nodes[0].children:
         return ()
-    moved = json_string(text, string.start).position
-    for top in nodes:
-        for node in walk(top):
-            node.span = moved(node.start), moved(node.end)
-            node.cut = node.cut and (moved(node.cut[0]), moved(node.cut[1]))
+    move_into(nodes, json_string(text, string.start))
     return nodes
 
 

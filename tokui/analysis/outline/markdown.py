@@ -7,7 +7,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block
 
-from tokui.analysis.outline.memo import Memo
+from tokui.analysis.outline.measure import Memo
 from tokui.analysis.outline.tags import TAG_LINE
 from tokui.progress import stop_if_cancelled
 

@@ -1,96 +1,228 @@
-"""Name the parts of a chat request's JSON: its tools, their parameters, messages and blocks."""
+"""The tree of a counted request. Its tools and messages have the sizes that `chat` gives them."""
 
-from collections.abc import Collection, Mapping
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import accumulate, pairwise
+from typing import Any
 
-from tokui.analysis.outline.json_tree import ITEM, KEY, JsonValue
-from tokui.analysis.outline.limits import Limits
-from tokui.analysis.outline.prose import first_words
-from tokui.analysis.outline.tree import Node, walk
-from tokui.chat.formats.registry import holds_requests, read_values
-from tokui.chat.request import RESULT_ROLES, ContentBlock, Message, Tool
-from tokui.errors import InputError
-from tokui.text.json_positions import JsonLocation, JsonSource
+from tokui.analysis.outline.markdown import MarkdownScanner
+from tokui.analysis.outline.measure import TokenLocator, measure, syntax
+from tokui.analysis.outline.prose import ProseReader, first_words, move_into
+from tokui.analysis.outline.tree import SYNTAX, Excerpt, Limits, Node, branch, walk
+from tokui.analysis.requests import CountedRequests, find_string
+from tokui.chat.report import ChatReport, Mark, Method, Part, PartKind, Segment
+from tokui.chat.request import ContentBlock, Message, Request, Tool, spaced
+from tokui.count import estimate
+from tokui.encodings.base import Encoding
+from tokui.text.embedded import json_string
+from tokui.text.json_positions import JsonLocation, Member
 
-TOOL, PARAMETER, MESSAGE, BLOCK = "tool", "parameter", "message", "block"
-
-_SMALL_PARAMETER = 500  # characters, below which a parameter's own keys get no rows
-_AS_WRITTEN = "This counts the raw JSON. `tokui chat` counts what the model reads."
-
-
-def name_request_parts(root: Node, text: str, limits: Limits) -> bool:
-    """Relabel the nodes of the requests in a JSON tree. Return whether there was a request."""
-    found = False
-    for top in [root] if root.target else root.children:
-        if not (top.target and holds_requests(top.target.value)):
-            continue
-        location = JsonLocation(JsonSource(text, top.target.start))
-        read = list(read_values(top.target.value, location))
-        requests = [request for request in read if not isinstance(request, InputError)]
-        if error := next((each for each in read if isinstance(each, InputError)), None):
-            limits.note(f"This is shown by its keys, not as a request ({error}).")
-            break
-        nodes = {n.target.start: n for n in walk(top) if isinstance(n.target, JsonValue)}
-        del nodes[top.target.start]  # a lone message or tool keeps the name of its file or line
-        for request in requests:
-            for tool in request.tools:
-                _name_tool(tool, nodes)
-            for message in request.messages:
-                _name_message(message, nodes)
-        for node in nodes.values():
-            _name_holder_of_results(node)
-        found = True
-    if found:
-        limits.note(_AS_WRITTEN)
-    return found
+REQUEST, GROUP, TOOL, PARAMETER, BLOCK = "request", "group", "tool", "parameter", "block"
+BREAKPOINT = "◆"
+_SHARED_OUT = estimate("a tool's tokens are shared out among its description and its parameters")
 
 
-def _name_tool(tool: Tool, nodes: Mapping[int, Node]) -> None:
-    if (node := nodes.get(tool.position)) is None:
-        return
-    node.label, node.kind, node.hint = tool.name, TOOL, first_words(tool.description)
-    _unwrap(node, [child for child in node.children if child.label in ("function", "custom")])
-    _fold(node, ("name", "type"))
-    for _, schema, location in tool.each_parameter():
-        if parameter := nodes.get(location.position):
-            described = schema.get("description") if isinstance(schema, dict) else None
-            parameter.kind, parameter.hint = PARAMETER, first_words(str(described or ""))
-            if parameter.end - parameter.start < _SMALL_PARAMETER and not any(
-                c.children for c in parameter.children
-            ):
-                parameter.children = ()
-    if tool.parameters and (schema_node := nodes.get(tool.schema_location.position)):
-        _fold(schema_node, ("type",))
-        _unwrap(schema_node, _holders(schema_node, PARAMETER))
+def request_rows(report: ChatReport, encoding: Encoding) -> list[Node]:
+    """The top rows of a request's tree, in the order of the prompt. They add up to its total."""
+    return RequestTrees(lambda request: encoding).rows(report, Limits())
 
 
-def _name_message(message: Message, nodes: Mapping[int, Node]) -> None:
-    if (node := nodes.get(message.position)) is None:
-        return
-    for block in message.blocks:
-        if (part := nodes.get(block.location.position)) and part is not node:
-            part.label, part.kind = _block_label(block), BLOCK
-            part.hint = first_words(block.call.text if block.call else block.text)
-            _keep_only_prose(part)
-    node.label, node.kind = _message_label(message), MESSAGE
-    node.hint = next((first_words(block.text) for block in message.blocks if block.text), "")
-    _fold(node, ("role", "type", "name", "tool_call_id", "tool_use_id", "call_id"))
-    _unwrap(node, _holders(node, BLOCK))
-    if len(node.children) == 1 and node.children[0].kind == BLOCK:
-        node.children = node.children[0].children
+class RequestTrees:
+    """Makes the trees of a text's requests, and encodes only what changed since the last time."""
+
+    def __init__(self, encoding_for: Callable[[Request], Encoding]) -> None:
+        self._encoding_for, self._scanner = encoding_for, MarkdownScanner()
+        self._counters: dict[Encoding, tuple[TokenLocator, Callable[[str], int]]] = {}
+
+    def divide(self, root: Node, counted: CountedRequests, limits: Limits) -> None:
+        """Give the root the rows of its only request, or a row for each request."""
+        if len(counted.reports) == 1:
+            root.children = self.rows(counted.reports[0], limits)
+        else:
+            root.children = [self._request(report, limits) for report in counted.reports]
+        root.tokens, root.trust = counted.count.tokens, counted.count.trust
+        self._scanner.memo.finish_pass()
+        for locator, _ in self._counters.values():
+            locator.memo.finish_pass()
+
+    def rows(self, report: ChatReport, limits: Limits) -> list[Node]:
+        encoding = self._encoding_for(report.request)
+        if encoding not in self._counters:
+            count = lru_cache(maxsize=1 << 15)(encoding.configured(bos_eos=False).count)
+            self._counters[encoding] = TokenLocator(encoding), count
+        rows = _RequestTree(report, *self._counters[encoding], self._scanner, limits).rows()
+        for number, node in enumerate(walk(Node("", 0, rows))):
+            node.key = number
+        return rows
+
+    def _request(self, report: ChatReport, limits: Limits) -> Node:
+        request = report.request
+        node = Node(request.title, report.tokens, kind=REQUEST, trust=report.trust, target=report)
+        node.hint = request.model or ""
+        node.mark = "does not fit" if report.fits is False else ""
+        node.excerpt = partial(_reading, report, request.title, None)
+        _place(node, request.location)
+        node.cut = node.cut or node.span  # a line of JSON Lines
+        if limits.allow_node():
+            node.children = self.rows(report, limits)
+        return node
 
 
-def _name_holder_of_results(node: Node) -> None:
-    """One message of Anthropic or Gemini can hold several tool results, each read as a message."""
-    if node.kind == ITEM and node.hint == "user" and _holders(node, MESSAGE):
-        node.label, node.kind, node.hint = "user", MESSAGE, ""
-        _fold(node, ("role",))
-    if node.kind == MESSAGE:
-        _unwrap(node, _holders(node, MESSAGE))
+class _RequestTree:
+    """Makes the nodes of one request."""
+
+    def __init__(
+        self,
+        report: ChatReport,
+        locator: TokenLocator,
+        count: Callable[[str], int],
+        scanner: MarkdownScanner,
+        limits: Limits,
+    ) -> None:
+        self._report, self._locator, self._count = report, locator, count
+        self._scanner, self._limits = scanner, limits
+        self._trust = report.parts_trust
+        self._tool_trust = self._trust if self._trust.caveats else self._trust & _SHARED_OUT
+
+    def rows(self) -> list[Node]:
+        report = self._report
+        nodes = [self._part(part) for part in report.parts]
+        for point in report.breakpoints:
+            nodes[point.part].mark = BREAKPOINT + " too short" * report.is_too_short(point)
+        starts = sorted(node.start for node in nodes if node.cut)
+        groups: dict[object, list[Node]] = {}
+        for node in nodes:
+            after = bisect_right(starts, node.start)
+            if after < len(starts) and starts[after] < node.end:
+                node.cut = None  # it holds tool results, which have rows of their own
+            is_grouped = node.target.kind in (PartKind.TOOL, PartKind.MESSAGE)
+            groups.setdefault(node.target.kind if is_grouped else node, []).append(node)
+        return [
+            self._group(f"{kind}s", inside) if isinstance(kind, PartKind) else inside[0]
+            for kind, inside in groups.items()
+            if inside[0].tokens or inside[0].kind != SYNTAX
+        ]
+
+    def _group(self, label: str, nodes: list[Node]) -> Node:
+        group = branch(label, nodes, kind=GROUP, hint=f"×{len(nodes):,}" * (len(nodes) > 1))
+        group.span = min(node.start for node in nodes), max(node.end for node in nodes)
+        group.mark = BREAKPOINT if any(BREAKPOINT in node.mark for node in nodes) else ""
+        group.excerpt = partial(_reading, self._report, label, [node.target for node in nodes])
+        return group
+
+    def _part(self, part: Part) -> Node:
+        report, subject = self._report, part.subject
+        node = Node(part.label, part.tokens, kind=part.kind.value, trust=self._trust, target=part)
+        node.excerpt = partial(_reading, report, part.label, [part])
+        if part is report.parts[-1]:  # it is spread over the whole prompt
+            node.kind, node.excerpt = SYNTAX, partial(_reading, report, "the prompt", None)
+        elif part.location.path != report.request.location.path or subject:
+            _place(node, part.location)
+        node.hint, node.mark = first_words(part.excerpt), "deferred" * part.deferred
+        if part.tokens and subject and self._limits.allow_node():
+            if isinstance(subject, Tool):
+                _fit(node, self._in_tool(subject), "(name and syntax)")
+            else:
+                _fit(node, self._in_message(part, subject), "(syntax)")
+        return node
+
+    def _in_tool(self, tool: Tool) -> list[Node]:
+        nodes = self._parameters(tool.parameters, tool.schema_location, 2)
+        if text := tool.description:
+            node = Node("description", self._count(text), kind="key", trust=self._tool_trust)
+            node.hint, node.excerpt = first_words(text), partial(Excerpt, tool.name, text)
+            if member := find_string(tool.location, text):
+                _place_member(node, member)
+            _fit(node, self._prose(text, tool.location, member), "(syntax)")
+            nodes.insert(0, node)
+        return nodes
+
+    def _parameters(self, schema: Any, location: JsonLocation, depth: int) -> list[Node]:
+        """A node for each property of an object, or of a list's items."""
+        if isinstance(schema, dict) and "items" in schema:
+            schema, location = schema["items"], location.child("items")
+        properties = schema.get("properties") if isinstance(schema, dict) else None
+        if not (isinstance(properties, dict) and self._limits.allow_depth(depth)):
+            return []
+        nodes = []
+        for name, inner in properties.items():
+            text, at = spaced({name: inner})[1:-1], location.child("properties", name)
+            node = Node(name or '""', self._count(text), kind=PARAMETER, trust=self._tool_trust)
+            about = inner.get("description") if isinstance(inner, dict) else None
+            node.hint, node.excerpt = first_words(str(about or "")), partial(Excerpt, name, text)
+            node.target = location.child("required")
+            _place(node, at)
+            _fit(node, self._parameters(inner, at, depth + 1), "(name and syntax)")
+            nodes.append(node)
+        self._limits.nodes_left -= len(nodes)
+        return nodes
+
+    def _in_message(self, part: Part, message: Message) -> Sequence[Node]:
+        sizes = part.blocks or [self._count(block.text) for block in message.blocks]
+        nodes, read = [], part.text
+        for block, tokens in zip(message.blocks, sizes, strict=False):
+            node = Node(_block_label(block), tokens, kind=BLOCK, trust=self._trust)
+            node.hint = first_words(block.call.text if block.call else block.text)
+            node.excerpt = partial(Excerpt, node.label, block.text) if block.text else None
+            _place(node, block.location)
+            if not block.call and block.text.strip() in read:
+                member = None if block.hidden else find_string(block.location, block.text)
+                _fit(node, self._prose(block.text, block.location, member), "(syntax)")
+            if block.location.path == message.location.path:
+                node.cut = None
+            nodes.append(node)
+        return nodes[0].children if len(nodes) == 1 else nodes
+
+    def _prose(self, text: str, location: JsonLocation, member: Member | None) -> Sequence[Node]:
+        """The sections of a text, which is written at `member` if that is known."""
+        if "\n" not in text and "</" not in text:
+            return ()
+        top = Node("", 0, span=(0, len(text)))
+        top.children = ProseReader(text, self._scanner.scan(text), self._limits).nodes(3)
+        if len(top.children) == 1 and not top.children[0].children:
+            return ()
+        measure(top, self._locator.locate(text))
+        for node in walk(top):
+            node.trust = self._trust
+            node.excerpt = partial(_stretch, node.label, text, node.span) if node.cut else None
+            if member is None and not self._report.request.is_plain_text:
+                node.span, node.cut = (0, 0), None
+        if member and location.source:
+            move_into(top.children, json_string(location.source.text, member.start))
+        return top.children
 
 
-def _message_label(message: Message) -> str:
-    role = "result" if message.role in RESULT_ROLES else message.role
-    return f"{role} {message.name}" if message.name else role
+def _fit(node: Node, children: Sequence[Node], rest: str) -> None:
+    """Give a node children that were counted by themselves, and make them add up to it."""
+    node.children = children
+    left = node.tokens - sum([child.tokens for child in children])
+    if children and left > 0:
+        node.children = [*children, syntax(rest, left, node.start)]
+        node.children[-1].trust, node.children[-1].excerpt = children[-1].trust, node.excerpt
+    elif left < 0:
+        _scale(node)
+
+
+def _scale(node: Node) -> None:
+    ends = [*accumulate((child.tokens for child in node.children), initial=0)]
+    edges = pairwise(round(end * node.tokens / (ends[-1] or 1)) for end in ends)
+    for child, (start, end) in zip(node.children, edges, strict=True):
+        if child.tokens != end - start:
+            child.tokens = end - start
+            _scale(child)
+
+
+def _place(node: Node, location: JsonLocation) -> None:
+    if member := location.member:
+        _place_member(node, member)
+    elif location.source:
+        node.span = location.span
+
+
+def _place_member(node: Node, member: Member) -> None:
+    node.span, node.cut, node.is_member = (member.first, member.end), member.cut, True
 
 
 def _block_label(block: ContentBlock) -> str:
@@ -99,27 +231,16 @@ def _block_label(block: ContentBlock) -> str:
     return block.media.kind if block.media else block.label or block.kind.value
 
 
-def _keep_only_prose(block: Node) -> None:
-    """A block's own keys get no rows. The outline of a long text in it stays."""
-    if not isinstance(block.target.value, str):
-        texts = [c for c in block.children if c.target and isinstance(c.target.value, str)]
-        block.children = next((text.children for text in texts if text.children), ())
+def _stretch(name: str, text: str, span: tuple[int, int]) -> Excerpt:
+    return Excerpt(name, text[span[0] : span[1]])
 
 
-def _holders(node: Node, kind: str) -> list[Node]:
-    """The node's children that only serve to hold nodes of a kind, such as `content`."""
-    return [c for c in node.children if c.kind != kind and any(n.kind == kind for n in c.children)]
-
-
-def _unwrap(node: Node, wrappers: Collection[Node]) -> None:
-    """Put the children of these children in their place."""
-    node.children = [
-        inner
-        for child in node.children
-        for inner in (child.children if child in wrappers and child.children else [child])
-    ]
-
-
-def _fold(node: Node, keys: Collection[str]) -> None:
-    """Give no rows to these keys. They are counted with the node's syntax."""
-    node.children = [c for c in node.children if c.children or c.kind != KEY or c.label not in keys]
+def _reading(report: ChatReport, name: str, parts: Sequence[Part] | None) -> Excerpt:
+    """What the model reads for some parts, or for the whole request."""
+    reading = report.reading
+    if parts is not None:
+        ended = ((*part.reading, Segment("\n" * (not part.text.endswith("\n")))) for part in parts)
+        reading = tuple(segment for each in ended for segment in each)[:-1]
+    text = "".join([text for text, mark in reading if mark in (Mark.TEXT, Mark.SPECIAL)])
+    special = report.method is Method.TEMPLATE or any(s.mark is Mark.SPECIAL for s in reading)
+    return Excerpt(name, text, special, replace(report, reading=reading))

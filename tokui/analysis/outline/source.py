@@ -7,6 +7,7 @@ from threading import Event
 from typing import ClassVar
 
 from tokui.analysis.outline.tree import BY_POSITION, BY_TOKENS, Node, Outline
+from tokui.analysis.outline.tree import Excerpt as Excerpt
 from tokui.encodings.base import Encoding
 from tokui.inputs.input import Input
 from tokui.progress import Progress
@@ -33,15 +34,6 @@ class Arrangement:
     call: int | None = None  # from 0; None is the source's choice, such as the last call
 
 
-@dataclass(frozen=True, slots=True)
-class Excerpt:
-    """A part of an input, such as a dataset's row, to show in the editor. It has no file."""
-
-    name: str
-    text: str
-    special: bool = False  # read special-token strings as tokens, as in a rendered chat
-
-
 class OutlineSource(ABC):
     """Reads one kind of input, and makes outlines of it.
 
@@ -66,9 +58,9 @@ class OutlineSource(ABC):
     def outline(self, arrangement: Arrangement) -> Outline:
         """The tree of what has been read so far, sorted. It must not change afterwards."""
 
-    @abstractmethod
     def open(self, node: Node) -> Excerpt | Path | None:
-        """What Enter shows for a node without children: a text, a file to edit, or nothing."""
+        """What the pane and Enter show for a node that has no `excerpt` of its own."""
+        return None
 
     def has_changed(self) -> bool:
         """Whether there is more to read. If the source `follows`, the app asks every second."""

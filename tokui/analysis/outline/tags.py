@@ -9,8 +9,11 @@ from tokui.analysis.outline.tree import Span
 
 _NAME = r"[^\W\d][\w.:-]{0,100}+"
 TAG_LINE = re.compile(rf"^[ \t]*+</?{_NAME}(?: [^<>\n]*+)?>[ \t]*$", re.MULTILINE)
-_TAG_OR_CODE = re.compile(rf"<(/?)({_NAME})(\s[^<>]{{0,1000}}+)?>|`[^`\n]{{1,200}}+`")
-_INLINE_HTML = {"a", "b", "code", "em", "i", "kbd", "span", "strong", "sub", "sup", "u"}
+_TAG_OR_CODE = re.compile(rf"<(/?)({_NAME})(\s[^<>]{{0,1000}}+)?/?>|`[^`\n]{{1,200}}+`")
+_LONE_TAG = re.compile(r"(?<![^\r\n])<[^<>]++>[ \t]*+(?![^\r\n])")
+_INLINE_HTML = {
+    *("a", "b", "br", "code", "em", "hr", "i", "img", "kbd", "span", "strong", "sub", "sup", "u")
+}
 
 
 class Element(NamedTuple):
@@ -34,7 +37,12 @@ def find_elements(text: str, stretches: Iterable[Span]) -> list[Element]:
     for stretch in stretches:
         for tag in _TAG_OR_CODE.finditer(text, *stretch):
             name = tag[2]
-            if name is None or tag[0].endswith("/>"):
+            if name is None:
+                continue
+            if tag[0].endswith("/>"):  # it has no partner, and counts only alone on its line
+                if _LONE_TAG.match(text, tag.start()) and name not in _INLINE_HTML:
+                    attributes, end = (tag[3] or "").removesuffix("/").strip(), tag.end()
+                    elements.append(Element(tag.start(), end, name, attributes, (end, end)))
                 continue
             if not tag[1]:
                 unclosed.append(tag)

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple, TypeVar
 
 from tokui.count import Trust
+from tokui.text.embedded import Embedded
 
 
 class Rule(StrEnum):
@@ -48,7 +49,7 @@ class Candidate(NamedTuple):
     protected: bool = False  # it is in code, a quotation or data, so its fix is opt-in
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Finding:
     """A part of the text that costs more tokens than it needs to, with its fix if it has one."""
 
@@ -63,6 +64,7 @@ class Finding:
     costs: int  # if there is no fix, what deleting this part would save; otherwise 0
     trust: Trust  # not exact with an estimate, or if there was no safe cut nearby
     safe: bool  # it has a fix that keeps the meaning, so `--fix` applies it by default
+    inside: "tuple[Embedded, Finding] | None" = None  # in a string: that, and the finding there
 
     @property
     def fixable(self) -> bool:

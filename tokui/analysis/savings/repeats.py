@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from tokui.analysis.outline.tree import Span
 from tokui.analysis.savings.findings import Candidate, Rule
@@ -17,16 +18,22 @@ _NOT_BLANK = re.compile(r"\S")
 
 
 def repeated_passages(
-    text: str, prompts: Iterable[Span], data: Sequence[Span]
+    text: str,
+    prompts: Iterable[Span],
+    data: Sequence[Span],
+    line_of: Callable[[int], int] | None = None,
 ) -> Iterator[Candidate]:
-    """Each later copy of a passage within one prompt. A fix must not cut `data`, the JSON."""
+    """Each later copy of a passage within one prompt. A fix must not cut `data`, the JSON.
+
+    `line_of` gives the line to name for a position, if the text was taken out of another.
+    """
     line_starts: list[int] = []
     each = (list(_sentence_spans(text, *p)) for p in prompts if p[1] - p[0] >= 2 * MIN_LENGTH)
     runs = ((spans, run) for spans in each for run in _repeats([text[a:b] for a, b in spans]))
     for spans, (original, first, count) in runs:
         line_starts = line_starts or [0, *(match.end() for match in re.finditer("\n", text))]
-        top = bisect_right(line_starts, spans[original][0])
-        bottom = bisect_right(line_starts, spans[original + count - 1][0])
+        line_of = line_of or partial(bisect_right, line_starts)
+        top, bottom = line_of(spans[original][0]), line_of(spans[original + count - 1][0])
         message = f"repeats lines {top}–{bottom}" if top < bottom else f"repeats text on line {top}"
         start, end = _span_to_delete(text, spans, first, first + count - 1)
         if _is_inside(start, data) or _is_inside(end, data):

@@ -1,5 +1,6 @@
 """`tokui check`: hold a repository's prompts to their budgets."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ from tokui.errors import CheckFailedError, InputError
     help="The form of the output. Markdown suits a pull request.",
 )
 @allow_estimate_option
+@click.option("--as-text", is_flag=True, help="Count a request's JSON as it is written.")
 @charset_option
 @with_encoding
 @json_option
@@ -37,6 +39,7 @@ def command(
     against: str | None,
     form: str,
     allow_estimate: bool,
+    as_text: bool,
     charset: str | None,
     choice: EncodingChoice,
     as_json: bool,
@@ -59,6 +62,9 @@ def command(
       max_total = 20000    # for all of them together
       max_growth = "5%"    # or a number of tokens; used with --against
 
+    A request, a log or a dataset has the figure of `tokui chat`, with its own model unless an
+    encoding is named. With as_text = true, a budget counts the file as it is written.
+
     The exit code is 1 if a limit is passed, and 2 if something could not be checked or there was
     nothing to check. -e replaces the encoding of every budget.
     """
@@ -66,11 +72,17 @@ def command(
     @cache
     def load(name: str | None, is_allowed: bool) -> Encoding:
         name = None if choice.names else name
-        return choice.load_for_budget(name, allow_estimate=allow_estimate or is_allowed)
+        return choice.load_for_budget(name, allow_estimate=is_allowed)
 
     if against == "":
         raise click.UsageError("--against needs a git revision, such as HEAD or origin/main.")
-    report = check_budgets(find_budgets(Path.cwd()), load, against, charset)
+    config = find_budgets(Path.cwd())
+    switches = {"allow_estimate": allow_estimate, "as_text": as_text}
+    turned_on: dict[str, Any] = {name: True for name, is_on in switches.items() if is_on}
+    config = replace(config, budgets=tuple(replace(each, **turned_on) for each in config.budgets))
+    report = check_budgets(
+        config, load, replace(choice.settings, encoding=choice.name), against, charset
+    )
     if as_json or form == "json":
         write_json(_as_json(report))
     else:
@@ -97,7 +109,7 @@ def _as_json(report: CheckReport) -> dict[str, Any]:
         "totals": [
             {
                 "paths": list(total.paths),
-                "encoding": total.encoding.name,
+                "encoding": total.encoding,
                 "tokens": total.tokens,
                 "limit": total.limit,
                 "ok": total.ok,
@@ -113,7 +125,8 @@ def _as_json(report: CheckReport) -> dict[str, Any]:
 def _file_as_json(file: FileCheck) -> dict[str, Any]:
     return {
         "path": file.path,
-        "encoding": file.encoding.name,
+        "encoding": file.encoding,
+        **file.trust.as_json(),
         "tokens": file.tokens,
         "before": file.before,
         "renamed_from": file.renamed_from,

@@ -1,6 +1,8 @@
 """`tokui count`. It runs in hooks and loops, so it imports only what the given options need."""
 
 from collections.abc import Callable, Iterable
+from contextlib import redirect_stderr, suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -24,14 +26,15 @@ from tokui.cli.shared.remote import RemoteAsker, remote_option
 from tokui.count import EXACT, Trust, estimate, figure, lowest, marked
 from tokui.encodings.base import Encoding
 from tokui.encodings.names import resolve
-from tokui.errors import CheckFailedError, InputError, UnavailableError
-from tokui.inputs.input import Input
+from tokui.errors import CheckFailedError, InputError, TokuiError, UnavailableError
+from tokui.inputs.input import Input, Kind
 from tokui.models.lookup import price_of
 from tokui.models.model import Model
 from tokui.models.plan import Plan
 from tokui.models.prices import Price, total_cost
 from tokui.text.io.files import MAX_BYTES
 
+_QUICK = 1 << 18  # bytes of a request that is also counted as the model reads it
 _limit_option = partial(click.option, type=WholeNumber(0), metavar="N")
 
 
@@ -104,6 +107,7 @@ def command(
     def counter_of(source: Input) -> _Counter:
         return local if source.name in kept else counter
 
+    pointer = None if batch.several or as_json else _pointer_to_request(sources[0], choice)
     error_code = _count(batch, lambda source: counter_of(source).count_text)
     if has_limit:
         batch.require_results()
@@ -129,6 +133,8 @@ def command(
         note(f"{figure(total, counter.trust)} {counter.caveat}{rest}")
     for remark in (*batch.notes(), *batch.errors, *plan.missing_prices(price)):
         note(remark)
+    if pointer:
+        note(pointer)
     if not as_json and (bill := _bill(files, plan, price, counter.trust)):
         note(bill)
     failures = [(file, max_tokens or 0) for file in over]
@@ -138,6 +144,21 @@ def command(
         excess = f"{figure(tokens - limit, trust)} over {limit:,}"
         note(f"{name}: {figure(tokens, trust)} {counter.name} tokens, {excess}")
     return error_code or (CheckFailedError.exit_code if failures else 0)
+
+
+def _pointer_to_request(source: Input, choice: EncodingChoice) -> str | None:
+    """A note for a request, whose JSON has another size than what the model reads."""
+    if not source.starts_as_json or source.kind is not Kind.REQUESTS:
+        return None
+    from tokui.cli.shared.chat_options import request_meter
+
+    found = None
+    if (source.size or len(source.text or "") or _QUICK + 1) <= _QUICK:
+        offline = replace(choice, settings=replace(choice.settings, offline=True))
+        with suppress(TokuiError), redirect_stderr(None):  # `chat` has the warnings and errors
+            found = request_meter(offline).of_input(source, [])
+    reads = f"The model reads {found.count}" if found else "The model reads something else"
+    return f"this counts a request's JSON as it is written. {reads}: see `tokui chat`"
 
 
 def _local_counter(encoding: Encoding) -> _Counter:

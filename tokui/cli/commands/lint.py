@@ -6,20 +6,23 @@ from typing import Any, NamedTuple
 import click
 
 from tokui.analysis.many_files import FileBatch, find_files, measure_files
+from tokui.analysis.requests import RequestMeter
 from tokui.analysis.savings import NO_FIX, SUGGESTIONS, Rule, Savings, combined_totals, find_savings
 from tokui.analysis.savings.report import savings_as_json, totals_as_json
+from tokui.analysis.savings.requests import as_json_lines, request_savings
+from tokui.cli.shared.chat_options import request_meter
 from tokui.cli.shared.folder_options import exclude_option
 from tokui.cli.shared.inputs import with_sources
 from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
 from tokui.cli.shared.output import note, show, styles, write, write_json
 from tokui.cli.shared.plan_options import batch_option, cache_hit_option, calls_option
 from tokui.cli.shared.progress import progress
-from tokui.count import counted, figure
+from tokui.count import counted, figure, lowest
 from tokui.errors import CheckFailedError, InputError
 from tokui.inputs.input import Input
 from tokui.models.lookup import price_of
 from tokui.models.plan import Plan
-from tokui.models.prices import total_cost
+from tokui.models.prices import Price, total_cost
 from tokui.render.reports.savings import files_report, money_saved, report
 
 _LISTED = 50
@@ -54,6 +57,7 @@ class _Linted(NamedTuple):
 )
 @click.option("--check", is_flag=True, help="Exit with 1 if the fixes would save any tokens.")
 @click.option("--all", "every", is_flag=True, help=f"List every finding, not the top {_LISTED}.")
+@click.option("--as-text", is_flag=True, help="Lint a request's JSON as it is written.")
 @exclude_option
 @calls_option
 @cache_hit_option
@@ -67,6 +71,7 @@ def command(
     ignore: tuple[str, ...],
     check: bool,
     every: bool,
+    as_text: bool,
     exclude: tuple[str, ...],
     calls: int,
     cache_hit: float,
@@ -83,17 +88,26 @@ def command(
     Each saving is measured by encoding the changed text. --fix takes one text and prints it. It
     never raises the count, and never writes to the file. A fix in code, in a quotation or in a
     file that is not prose is opt-in. The exit code is 0 whatever is found, unless you add --check.
+
+    In a request, a log or a dataset, savings are measured in what the model reads, as `tokui chat`
+    counts it, and a fix changes only the texts of messages and the descriptions of tools.
     """
     if also and not (fix or check):
         raise click.UsageError("Use --also together with --fix or --check.")
     files: FileBatch[_Linted] = find_files(sources, exclude)
     if fix and files.several:
         raise click.UsageError("--fix prints one text. Give one file, a pipe or -t TEXT.")
-    encoding, plan = choice.load(), Plan(calls, cache_hit=cache_hit, batch=batch)
-    price = None if fix and not as_json else price_of(encoding.model, choice.settings)
+    plan, ignored = Plan(calls, cache_hit=cache_hit, batch=batch), set(map(Rule, ignore))
+    meter = request_meter(choice, plan)
+    prices: list[Price | None] = []
 
     def lint(source: Input) -> _Linted:
-        savings = find_savings(source.read(), encoding, set(map(Rule, ignore)), source.name)
+        savings = None if as_text else _of_requests(source, meter, ignored, files, fix)
+        if savings is None:
+            savings = find_savings(source.read(), choice.load(), ignored, source.name)
+        is_priced = not savings.prices and (as_json or not fix)
+        price = price_of(choice.load().model, choice.settings) if is_priced else None
+        prices.extend(savings.prices[:1] or [price])
         fixed, saved = savings.fixed(savings.safe(set(map(Rule, also))) if fix or check else ())
         dollars = savings.dollars_saved(price, plan)
         if files.several:  # the texts of a whole folder are not kept in memory
@@ -104,22 +118,28 @@ def command(
         results = measure_files(files, lint, report_progress).results
     if check:
         files.require_results()
-    dollars = total_cost(linted.dollars for _, linted in results) if price else None
-    head = {"encoding": encoding.name, **encoding.trust.as_json()}
-    limit, saved_money = None if every else _LISTED, money_saved(dollars, plan, encoding.trust)
+    dollars = total_cost(linted.dollars for _, linted in results) if any(prices) else None
+    names = dict.fromkeys(linted.savings.encoding for _, linted in results) or [choice.load().name]
+    trust = lowest(linted.savings.trust for _, linted in results)
+    head = {"encoding": ", ".join(names), **trust.as_json()}
+    limit, saved_money = None if every else _LISTED, money_saved(dollars, plan, trust)
     if as_json:
         body = _files_as_json(files, dollars) if files.several else _as_json(results[0][1], fix)
         write_json(head | body)
     elif files.several:
         named = [(source.name, linted.savings) for source, linted in results]
-        show(files_report(named, encoding, styles(choice.settings), limit, saved_money))
+        show(files_report(named, styles(choice.settings), limit, saved_money))
     elif fix:
         write(results[0][1].fixed)
     else:
         show(report(results[0][1].savings, styles(choice.settings), limit, saved_money))
 
     failures = [result for result in results if check and result[1].saved]
-    remarks = [*files.notes(), *plan.missing_prices(price), *files.errors]
+    remarks = [
+        *files.notes(),
+        *plan.missing_prices(next(filter(None, prices), None)),
+        *files.errors,
+    ]
     remarks += (f"{source.name}: fixes save {_outcome(linted)}" for source, linted in failures)
     if fix and not (as_json or failures):
         remarks.append(f"saved {_outcome(results[0][1])}")
@@ -131,11 +151,26 @@ def command(
     return InputError.exit_code if files.errors else CheckFailedError.exit_code if failures else 0
 
 
+def _of_requests(
+    source: Input, meter: RequestMeter, ignored: set[Rule], files: FileBatch[_Linted], fix: bool
+) -> Savings | None:
+    """The savings in what the model reads, if the input holds requests."""
+    if (found := meter.of_input(source, files.warnings)) is None:
+        return None
+    files.errors += (f"{source.name}: {error}" for error in found.errors)
+    if found.reports[0].request.location.source:
+        return request_savings(source.read(), found, meter, ignored)
+    if fix:
+        raise InputError(f"--fix cannot change a {source.kind}", cure="give one request as FILE:N")
+    text = as_json_lines(source)
+    return request_savings(text, meter.of_text(text) or found, meter, ignored)
+
+
 def _outcome(linted: _Linted) -> str:
-    encoding = linted.savings.encoding
-    total = counted(linted.savings.tokens, "token", encoding.trust)
-    name = ", ".join(filter(None, (encoding.name, encoding.trust.label)))
-    return f"{figure(linted.saved, encoding.trust)} of {total} in {name}"
+    savings = linted.savings
+    total = counted(savings.tokens, "token", savings.trust)
+    name = ", ".join(filter(None, (savings.encoding, savings.trust.label)))
+    return f"{figure(linted.saved, savings.trust)} of {total} in {name}"
 
 
 def _as_json(linted: _Linted, fix: bool) -> dict[str, Any]:

@@ -3,26 +3,33 @@
 import math
 import shutil
 import sys
+from contextlib import suppress
 from dataclasses import replace
 
 import click
 
-from tokui.analysis.outline.as_json import outline_as_json
 from tokui.analysis.outline.rows import TreeRows, open_to_depth, open_to_fit
 from tokui.analysis.outline.source import Arrangement, SourceOptions
 from tokui.analysis.outline.sources import SOURCES, source_for
-from tokui.analysis.outline.tree import BY_POSITION, BY_TOKENS, LazyLeaves, Outline, in_order
+from tokui.analysis.outline.tree import (
+    BY_POSITION,
+    BY_TOKENS,
+    LazyLeaves,
+    Outline,
+    in_order,
+    outline_as_json,
+)
 from tokui.cli.shared import output
 from tokui.cli.shared.folder_options import exclude_option
 from tokui.cli.shared.inputs import with_source
 from tokui.cli.shared.numbers import MOST, WholeNumber
 from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
 from tokui.cli.shared.progress import progress
-from tokui.encodings.base import Encoding
 from tokui.errors import InputError
 from tokui.inputs.input import Input
 from tokui.models.lookup import price_of
 from tokui.models.plan import Plan
+from tokui.text.json_positions import JsonError
 
 _ROWS_OF_A_DATASET = 20
 _GROUPINGS = [grouping for source in SOURCES.values() for grouping in source.groupings]
@@ -42,7 +49,7 @@ _GROUPINGS = [grouping for source in SOURCES.values() for grouping in source.gro
 @exclude_option
 @click.option("--call", type=WholeNumber(1, MOST), metavar="N", help="In a log, show this call.")
 @click.option("--group", "grouping", type=click.Choice(_GROUPINGS), help="In a log, group by this.")
-@click.option("--as-text", is_flag=True, help="Read a log or a dataset as an ordinary text.")
+@click.option("--as-text", is_flag=True, help="Count a request, a log or a dataset as written.")
 @json_option
 def command(
     source: Input,
@@ -63,52 +70,72 @@ def command(
       tokui outline . --depth 2 --exclude '*.lock'
 
     A text is divided by its Markdown headings, XML-style tags, JSON keys or paragraphs. A chat
-    request is divided by its tools and messages. The parts of a section add up to its size.
+    request is divided by its tools and messages, with the figures of `tokui chat`. The parts of a
+    section add up to its size.
 
     Without --depth, a terminal gets the levels that fit on the screen, and a pipe gets them all.
     """
-    encoding = choice.load()
     if kind := None if as_text else source_for(source):
-        reader = kind(source, SourceOptions(encoding, choice.settings, bool(choice.names), exclude))
+        reader = kind(
+            source, SourceOptions(choice.load(), choice.settings, bool(choice.names), exclude)
+        )
         with progress() as report:
             reader.read(report, None)
         outline = reader.outline(Arrangement(order, grouping, call and call - 1))
     else:
-        outline = _outline_of_text(source, encoding, order)
+        outline = _outline_of_text(source, choice, order, as_text)
     if call and call > outline.calls:
         raise InputError(f"there is no call {call}: {source.name} has {outline.calls:,} calls")
 
     if as_json:
         output.write_json(outline_as_json(outline, depth))
     else:
-        _show(outline, depth, encoding, choice)
-        if outline.kind in ("log", "dataset"):
+        _show(outline, depth, choice)
+        if outline.kind in ("log", "dataset", "request"):
             output.note(f"read as a {outline.kind}; --as-text outlines the file's own text")
-    if encoding.trust.caveat and outline.encoding == encoding.name:
-        output.note(encoding.trust.caveat)
-    for remark in (*outline.notes, *outline.errors):
+    remarks = [*outline.notes, *outline.errors]
+    if outline.kind == "request":
+        from tokui.render.reports.chat.request_list import distinct_remarks
+
+        remarks[:0] = distinct_remarks(outline.report.reports)
+    elif outline.encoding == choice.load().name and (caveat := choice.load().trust.caveat):
+        remarks.insert(0, caveat)
+    for remark in remarks:
         output.note(remark)
     return InputError.exit_code if outline.errors else 0
 
 
-def _outline_of_text(source: Input, encoding: Encoding, order: str) -> Outline:
-    from tokui.analysis.outline.text import outline_text
+def _outline_of_text(source: Input, choice: EncodingChoice, order: str, as_text: bool) -> Outline:
+    from tokui.analysis.outline.request_tree import RequestTrees
+    from tokui.analysis.outline.text import outline_requests, outline_text
+    from tokui.cli.shared.chat_options import request_meter
 
-    outline = outline_text(source.read(), encoding, source.name)
+    text, meter = source.read(), None if as_text else request_meter(choice)
+    counted = None
+    with suppress(JsonError):  # it is then divided by its keys, with a note
+        counted = meter and meter.of_text(text)
+        meter = meter if counted else None
+    if meter and counted:  # the default encoding is not loaded for a request that has its own
+        outline = outline_requests(
+            counted, RequestTrees(meter.encoding_for), source.name, len(text)
+        )
+    else:
+        outline = outline_text(text, choice.load(), source.name, meter)
     return replace(outline, root=in_order(outline.root, order))
 
 
-def _show(outline: Outline, depth: int | None, encoding: Encoding, choice: EncodingChoice) -> None:
+def _show(outline: Outline, depth: int | None, choice: EncodingChoice) -> None:
+    from rich.segment import Segment, Segments
     from rich.text import Text
 
     from tokui.render.parts.tables import left_out
-    from tokui.render.reports.outline import header_rows, tree_lines
+    from tokui.render.reports.outline import TreeLayout, header_rows
     from tokui.text.standins import visible
 
     styles, width = output.styles(choice.settings), output.drawing_width()
     label = ", ".join(filter(None, [outline.encoding, outline.trust.label]))
     title = " · ".join(filter(None, [outline.root.label, outline.detail, label]))
-    price = price_of(encoding.model, choice.settings)
+    price = None if outline.report else price_of(choice.load().model, choice.settings)
     header = [Text(visible(title), styles.muted)]
     header += header_rows(outline, styles, width, Plan(), price)
     height = shutil.get_terminal_size().lines - len(header) - 3 if sys.stdout.isatty() else math.inf
@@ -118,6 +145,9 @@ def _show(outline: Outline, depth: int | None, encoding: Encoding, choice: Encod
     )
     count = _ROWS_OF_A_DATASET if isinstance(root.children, LazyLeaves) else len(rows)
     shown = [rows[number] for number in range(0 if depth == 0 else min(count, len(rows)))]
-    lines = [*tree_lines(shown, outline, styles, width)]
+    layout = TreeLayout(rows, outline, styles, width)
+    lines = Segments([segment for row in shown for segment in (*layout.line(row), Segment.line())])
     more = left_out(len(rows) - len(shown), "more row", styles)
-    output.show(Text("\n").join([*header, Text(), *lines, *more] if lines else header))
+    output.show(*header)
+    if shown:
+        output.show(Text(), lines, *more)

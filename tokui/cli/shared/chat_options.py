@@ -3,12 +3,15 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from tokui.analysis.requests import RequestMeter
 from tokui.chat.model_choice import encodings_by_model
+from tokui.chat.report import ChatOptions
 from tokui.chat.request import Request
 from tokui.cli.shared.options import EncodingChoice
 from tokui.cli.shared.output import note
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
+from tokui.models.plan import Plan
 from tokui.text.io.files import read_file
 
 
@@ -16,8 +19,13 @@ def request_encodings(choice: EncodingChoice) -> Callable[[Request], Encoding]:
     """Each request's encoding: the one that the user named, or else that of its own model."""
     if choice.name == "auto":
         return encodings_by_model(choice.load, choice.settings, note)
-    encoding = choice.load(None)
-    return lambda request: encoding
+    return lambda request: choice.load(None)
+
+
+def request_meter(choice: EncodingChoice, plan: Plan | None = None) -> RequestMeter:
+    """Counts requests as `chat` does."""
+    options = ChatOptions(plan=plan or Plan())
+    return RequestMeter(request_encodings(choice), choice.settings, options)
 
 
 def read_template(path: Path | None) -> str | None:

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -35,6 +35,7 @@ class EncodingChoice:
     names: tuple[str, ...]  # as given, so perhaps none
     special: bool
     bos_eos: bool
+    _loaded: dict[str | None, Encoding] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def name(self) -> str:
@@ -42,10 +43,11 @@ class EncodingChoice:
 
     def load(self, name: str | None = None) -> Encoding:
         """Load the chosen encoding, or another with the same switches. Say if it is a fallback."""
-        encoding = self._load(name or self.name)
-        if encoding.fallback:
-            note(encoding.fallback)
-        return encoding
+        if name not in self._loaded:
+            self._loaded[name] = self._load(name or self.name)
+            if fallback := self._loaded[name].fallback:
+                note(fallback)
+        return self._loaded[name]
 
     def load_for_budget(self, name: str | None = None, *, allow_estimate: bool = False) -> Encoding:
         """Load an encoding to check a limit. Refuse a fallback, and an estimate unless allowed."""

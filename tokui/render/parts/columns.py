@@ -59,7 +59,9 @@ def shortened(label: str, width: int, *, keep_end: bool = False) -> str:
     if cell_len(label) <= width:
         return label
     if not keep_end:
-        return first_cells(label, width - 1) + "…"
+        return (
+            label[: max(width - 1, 0)] if label.isascii() else first_cells(label, width - 1)
+        ) + "…"
     kept: list[str] = []
     for grapheme in reversed(list(graphemes(label))):
         if (width := width - cell_len(grapheme)) < 1:

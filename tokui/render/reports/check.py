@@ -72,7 +72,7 @@ def _rows(report: CheckReport, quote: _Quote) -> list[list[str]]:
     rows = []
     for total in report.totals:
         name = f"total of {', '.join(map(quote, total.paths))}"
-        figures = [figure(total.tokens, total.encoding.trust), figure(total.limit)]
+        figures = [figure(total.tokens, total.trust), figure(total.limit)]
         rows.append(
             ["ok" if total.ok else "FAIL", name, *figures, *[""] * 3 * bool(report.against)]
         )
@@ -84,7 +84,7 @@ def _rows(report: CheckReport, quote: _Quote) -> list[list[str]]:
 
 
 def _figures(file: FileCheck, report: CheckReport) -> list[str]:
-    trust = file.encoding.trust
+    trust = file.trust
     cells = [figure(file.tokens, trust), "" if file.limit is None else figure(file.limit)]
     if not report.against:
         return cells
@@ -98,7 +98,7 @@ def _figures(file: FileCheck, report: CheckReport) -> list[str]:
 def _explanations(report: CheckReport, quote: _Quote) -> Iterator[_Explanation]:
     """The totals and the files that failed, and then the other files that grew."""
     for total in (total for total in report.totals if not total.ok):
-        trust, names = total.encoding.trust, ", ".join(map(quote, total.paths))
+        trust, names = total.trust, ", ".join(map(quote, total.paths))
         over = counted(total.tokens - total.limit, "token", trust)
         largest = [(figure(f.tokens, trust), quote(f.path), "") for f in total.files[:_DETAILS]]
         yield _Explanation(False, f"The total of {names} is {over} over its limit.", largest)
@@ -113,7 +113,7 @@ def _explanations(report: CheckReport, quote: _Quote) -> Iterator[_Explanation]:
 
 def _what_happened(file: FileCheck) -> str:
     """A sentence about a file, to follow its name."""
-    trust, said = file.encoding.trust, []
+    trust, said = file.trust, []
     if file.over_limit:
         said.append(f"is {counted(file.over_limit, 'token', trust)} over its limit")
     if file.growth > 0:

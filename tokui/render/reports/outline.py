@@ -1,17 +1,19 @@
 """Draw an outline: its header, and its rows with their sizes, shares and bars."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from importlib import import_module
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
-from tokui.analysis.outline.rows import TreeRow
+from tokui.analysis.outline.rows import TreeRow, TreeRows
 from tokui.analysis.outline.tree import FILE, FOLDER, HEADING, TAG, UNNAMED, Node, Outline, walk
 from tokui.count import Trust, counted, figure
 from tokui.models.plan import Plan
 from tokui.models.prices import Price, total_cost
+from tokui.render.panes.wrapping import Row
 from tokui.render.parts.columns import shortened
 from tokui.render.parts.cost import money
 from tokui.render.parts.styles import Styles
@@ -24,10 +26,13 @@ Header = Callable[[Outline, Styles, int], list[Text]]
 _HEADER_MODULES: dict[str, str] = {
     "log": "tokui.render.reports.log",
     "dataset": "tokui.render.reports.dataset",
+    "request": "tokui.render.reports.chat.request_list",
 }
 
 _EIGHTHS = " ▏▎▍▌▋▊▉"
-_LONGEST_LABEL = 64
+_SHORTEST_LABEL, _LONGEST_LABEL = 24, 64
+_MEASURED_ROWS = 300  # the first rows decide the widths and the scale
+_LEFT_OUT = "left out"
 _LONGEST_NAME = 300  # characters of a label that are looked at
 _LONGEST_BAR = 40
 _MARK_WIDTH = 12
@@ -37,7 +42,7 @@ _SHARE_WIDTH = len(" 100%")
 def header_rows(
     outline: Outline, styles: Styles, width: int, plan: Plan, price: Price | None
 ) -> list[Text]:
-    """The rows above the tree: a log's or a dataset's own, or else the total."""
+    """The rows above the tree: those of a log, a dataset or a request, or else the total."""
     if outline.kind in _HEADER_MODULES:
         header: Header = import_module(_HEADER_MODULES[outline.kind]).outline_header
         return header(outline, styles, width)
@@ -88,79 +93,97 @@ def signed(change: int) -> str:
     return f"{'−' if change < 0 else '+'}{abs(change):,}"
 
 
-def tree_lines(
-    rows: Iterable[TreeRow],
-    outline: Outline,
-    styles: Styles,
-    width: int,
-    left_out: Collection[Hashable] = (),
-    chosen: tuple[int, Style] | None = None,
-) -> Iterator[Text]:
-    """One line for each row, at most `width` cells wide.
+class TreeLayout:
+    """The columns of a tree at one width. They stay where they are while the tree scrolls."""
 
-    `left_out` holds the identities of nodes. `chosen` is the index of a row, and its style.
-    """
-    scale = outline.bar_scale or outline.tokens
-    tokens_width = len(figure(scale)) + len(" ~")
-    share_width = 0 if outline.bar_scale else _SHARE_WIDTH
-    room = width - tokens_width - share_width - 1
-    bar_width = max(min(room // 4, _LONGEST_BAR), 0)
-    has_marks = bool(outline.calls or outline.bar_scale)
-    tail_width = min(_MARK_WIDTH, width // 6) if has_marks else tokens_width
-    label_width = max(min(room - bar_width - tail_width, _LONGEST_LABEL), 4)
-    for index, row in enumerate(rows):
-        node = row.node
-        is_out = any(identity in left_out for identity in row.path)
-        is_muted = is_out or (node.kind in UNNAMED and outline.kind != "text")
-        line = _label(
-            row, styles, label_width, is_muted=is_muted, is_picked=node.identity in left_out
+    def __init__(
+        self,
+        rows: TreeRows,
+        outline: Outline,
+        styles: Styles,
+        width: int,
+        saves: Callable[[Node], tuple[int, bool]] | None = None,
+    ) -> None:
+        """`saves` gives what the fixes in a node save, and whether those fixes are safe."""
+        self._outline, self._styles, self._saves = outline, styles, saves
+        sample = [rows[n] for n in range(min(len(rows), _MEASURED_ROWS))]
+        self._scale = outline.bar_scale or max([1, *(n.tokens for n in outline.root.children)])
+        self._tokens = len(figure(outline.bar_scale or outline.tokens)) + len(" ~")
+        self._share = 0 if outline.bar_scale else _SHARE_WIDTH
+        self._saving = len("  can save") if saves else 0
+        tails = [cell_len(_tail(row.node)) for row in sample]
+        self._has_changes = any(row.node.change for row in sample)
+        least = len("change") if self._has_changes else _MARK_WIDTH if outline.calls else 0
+        tail = min(max(*tails, least, 0), width // 3)
+        self._tail = tail + 2 if tail else 0
+        room = width - self._tokens - self._share - self._saving - self._tail - 1
+        names = [2 * len(row.ancestors) + 2 + cell_len(_name(row.node)) for row in sample]
+        with_hints = (
+            name + (len(row.node.hint) + 2 if row.node.hint else 0)
+            for name, row in zip(names, sample, strict=True)
         )
-        line.append(
-            figure(node.tokens, node.trust).rjust(tokens_width), styles.muted if is_out else None
-        )
-        if is_out:
-            line.append("  left out", styles.muted)
-        elif share_width:
-            line.append(_percent(node.tokens, scale).rjust(share_width), styles.muted)
-        if chosen and index == chosen[0]:
-            line.stylize(chosen[1])  # not the bar, which reverse video would turn into a gap
-        if not is_out:
-            bar = _bar(node.tokens / (scale or 1), bar_width)
-            line.append_text(
-                _bar_and_tail(node, bar, bar_width + tail_width, styles, is_muted=is_muted)
+        wanted = max(*names, min(max(with_hints, default=0), room * 2 // 3), _SHORTEST_LABEL)
+        self._label = max(min(wanted, room - max(len(_LEFT_OUT), room // 4)), 4)
+        self._bar = max(min(room - self._label, _LONGEST_BAR), 0)
+        self._label = max(min(room - self._bar, _LONGEST_LABEL), self._label)
+
+    def titles(self) -> Row:
+        """The names of the columns that need one."""
+        words = "can save".rjust(self._saving) * bool(self._saves)
+        words += "change".rjust(self._tail) * self._has_changes
+        before = self._label + self._tokens + self._share + 1 + self._bar
+        return (Segment(" " * before + words, self._styles.muted),) if words else ()
+
+    def line(
+        self, row: TreeRow, left_out: Collection[Hashable] = (), chosen: Style | None = None
+    ) -> Row:
+        """`left_out` holds the identities of nodes, and `chosen` is the chosen row's style."""
+        node, styles = row.node, self._styles
+        is_out = bool(left_out) and any(identity in left_out for identity in row.path)
+        is_muted = is_out or (node.kind in UNNAMED and self._outline.kind != "text")
+        is_picked = node.identity in left_out
+        sign = "☐" if is_picked else "▾" if row.is_open else "▸" if node.children else " "
+        lead = " " * min(2 * len(row.ancestors), self._label // 2) + f"{sign} "
+        room = self._label - len(lead)
+        name = padded(_shortened_name(node, _name(node), room))
+        room -= cell_len(name)
+        hint = ""
+        if node.hint and room > 7:
+            hint = "  " + padded(shortened(visible(node.hint), room - 2))
+        share = _percent(node.tokens, self._outline.tokens) if self._share else ""
+        line = [
+            Segment(lead, styles.muted),
+            Segment(name, styles.muted if is_muted else styles.text),
+            Segment(set_cell_size(hint, max(room, 0)), styles.muted),
+            Segment(
+                figure(node.tokens, node.trust).rjust(self._tokens),
+                styles.muted if is_out else None,
+            ),
+            Segment(share.rjust(self._share), styles.muted),
+        ]
+        if chosen:  # not the bar, which reverse video would turn into a gap
+            line = list(Segment.apply_style(line, post_style=chosen))
+        bar = _LEFT_OUT if is_out else _bar(node.tokens / self._scale, self._bar)
+        line.append(Segment(f" {bar:<{self._bar}}", styles.muted if is_muted else styles.accent))
+        if self._saves:
+            saves, is_safe = self._saves(node)
+            words = "" if not saves else signed(-saves) if is_safe else f"({signed(-saves)})"
+            line.append(
+                Segment(words.rjust(self._saving), styles.good if is_safe else styles.muted)
             )
-        line.truncate(width)
-        yield line
+        if self._tail and (tail := shortened(_tail(node), self._tail - 2)):
+            style = styles.good if node.change < 0 and not node.mark else styles.warning
+            line.append(Segment(" " * (self._tail - cell_len(tail)) + tail, style))
+        return tuple(line)
 
 
-def _bar_and_tail(node: Node, bar: str, width: int, styles: Styles, *, is_muted: bool) -> Text:
-    """The bar, and at the right the node's mark or its change. A long mark shortens the bar."""
-    words = visible(node.mark) or (signed(node.change) if node.change else "")
-    tail = shortened(words, max(width - 4, 1))
-    room = max(width - cell_len(tail) - 1, 0)
-    return Text.assemble(
-        " ",
-        (bar[:room], styles.muted if is_muted else styles.accent),
-        " " * (room - len(bar[:room]) + 1),
-        (tail, styles.good if node.change < 0 and not node.mark else styles.warning),
-    )
+def _tail(node: Node) -> str:
+    return visible(node.mark) or (signed(node.change) if node.change else "")
 
 
-def _label(row: TreeRow, styles: Styles, width: int, *, is_muted: bool, is_picked: bool) -> Text:
-    node = row.node
-    sign = "☐" if is_picked else "▾" if row.is_open else "▸" if node.children else " "
-    indent = " " * min(2 * len(row.ancestors), width // 2)
-    name = {TAG: "<{}>", FOLDER: "{}/"}.get(node.kind, "{}").format(
-        visible(node.label[:_LONGEST_NAME])
-    )
-    room = width - len(indent) - 2
-    name = padded(_shortened_name(node, name, room))
-    style = styles.muted if is_muted else styles.text
-    label = Text.assemble((f"{indent}{sign} ", styles.muted), (name, style), no_wrap=True)
-    if node.hint and (room := room - cell_len(name) - 2) > 5:
-        label.append("  " + padded(shortened(visible(node.hint), room)), styles.muted)
-    label.pad_right(max(width - label.cell_len, 0))
-    return label
+def _name(node: Node) -> str:
+    name = visible(node.label[:_LONGEST_NAME])
+    return f"<{name}>" if node.kind == TAG else f"{name}/" if node.kind == FOLDER else name
 
 
 def _shortened_name(node: Node, name: str, width: int) -> str:

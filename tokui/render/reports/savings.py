@@ -17,8 +17,7 @@ from tokui.analysis.savings import (
     combined_totals,
     ranked,
 )
-from tokui.count import Trust, counted, figure
-from tokui.encodings.base import Encoding
+from tokui.count import Trust, counted, figure, lowest
 from tokui.models.plan import Plan
 from tokui.render.parts.chips import inked
 from tokui.render.parts.cost import money
@@ -38,17 +37,15 @@ def money_saved(dollars: float | None, plan: Plan, trust: Trust) -> str:
     return money(dollars, trust) + (" a call" if plan.calls == 1 else f" in {plan.calls:,} calls")
 
 
-def headline(results: Sequence[Savings], encoding: Encoding, styles: Styles, dollars: str) -> Text:
+def headline(results: Sequence[Savings], styles: Styles, dollars: str) -> Text:
     """What the safe fixes save together, in one text or in several."""
     tokens, saves = sum(each.tokens for each in results), sum(each.saves for each in results)
-    trust, name = (
-        encoding.trust,
-        ", ".join(filter(None, (visible(encoding.name), encoding.trust.label))),
-    )
+    trust, names = lowest(each.trust for each in results), [each.encoding for each in results]
+    name = visible(", ".join(filter(None, dict.fromkeys([*names, trust.label]))))
     if not saves:
         has_findings = any(each.findings for each in results)
         verdict = "No safe fix saves a token" if has_findings else "Nothing to save"
-        size = f" · {counted(tokens, 'token', trust)} · {name}"
+        size = " · ".join(["", counted(tokens, "token", trust), *filter(None, [name])])
         return Text.assemble((verdict, styles.strong), (size, styles.muted))
     change = f"{figure(tokens, trust)} → {figure(tokens - saves, trust)}"
     return Text.assemble(
@@ -107,14 +104,14 @@ def preview(savings: Savings, finding: Finding, styles: Styles, *, short: bool =
     remark = "" if finding.trust.exact else ", estimate"
     remark += "" if finding.fixable else " · no safe fix"
     remark += " · can change the meaning" if finding.fixable and not finding.safe else ""
-    source = f" in {visible(savings.encoding.name)}{remark}"
+    source = f" in {visible(savings.encoding)}{remark}"
     grid.add_row(Text(), Text.assemble(_tokens_of(finding, styles), (source, styles.muted)))
     return grid
 
 
 def report(savings: Savings, styles: Styles, limit: int | None = 50, dollars: str = "") -> Group:
     """The report on one text. `limit` is the most findings to list."""
-    summary = headline([savings], savings.encoding, styles, dollars)
+    summary = headline([savings], styles, dollars)
     if not savings.findings:
         return Group(summary)
     findings = _findings_table([("", savings)], styles, limit)
@@ -124,21 +121,20 @@ def report(savings: Savings, styles: Styles, limit: int | None = 50, dollars: st
 
 def files_report(
     files: Sequence[tuple[str, Savings]],
-    encoding: Encoding,
     styles: Styles,
     limit: int | None,
     dollars: str,
 ) -> Group:
     """The report on several files. It lists the files, and with no `limit` each finding too."""
     results = [savings for _, savings in files]
-    summary = headline(results, encoding, styles, dollars)
+    summary = headline(results, styles, dollars)
     summary.append(f" · {counted(len(files), 'file')}", styles.muted)
     found = sorted((file for file in files if file[1].findings), key=lambda file: -file[1].saves)
     if not found:
         return Group(summary)
     grid = table(styles, "file", ">tokens", ">safe fixes save", ">findings", "main rule")
     for name, savings in found[:limit]:
-        counts = (figure(count, encoding.trust) for count in (savings.tokens, savings.saves))
+        counts = (figure(count, savings.trust) for count in (savings.tokens, savings.saves))
         cells = visible(name), *counts, figure(len(savings.findings)), savings.totals[0].rule.value
         grid.add_row(*map(Text, cells))
     listed = Group(grid, *left_out(len(found) - grid.row_count, "more file", styles))
@@ -155,9 +151,7 @@ def _findings_table(
     for name, savings in files:
         listed = ranked(savings.findings)[:limit]
         hidden += len(savings.findings) - len(listed)
-        has_estimate |= savings.encoding.has_ids and not all(
-            finding.trust.exact for finding in listed
-        )
+        has_estimate |= savings.trust.exact and not all(finding.trust.exact for finding in listed)
         for finding in sorted(listed, key=lambda finding: finding.start):
             place = Text.assemble(name and f"{visible(name)}:", _place(finding, styles))
             message = Text.assemble(visible(finding.message), _caution(finding, styles))
@@ -177,7 +171,7 @@ def _suggestions(savings: Savings, styles: Styles) -> Iterator[RenderableType]:
 
 
 def _csv_rows(finding: Finding) -> list[str]:
-    text = finding.replacement or ""
+    text = (finding.inside[1] if finding.inside else finding).replacement or ""
     if "\n" not in text:  # inside a JSON object, the CSV is one string
         text = json.loads(text)
     rows = [visible(row[:_CSV_WIDTH]) for row in text.split("\n", _CSV_ROWS)[:_CSV_ROWS]]

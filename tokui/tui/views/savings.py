@@ -81,12 +81,12 @@ class SavingsView(AnalysisView[_Found]):
             return self.trouble(self.job.error, width) or self.message("Working…", width)
         found = self.job.result.savings
         saved = found.dollars_saved(self.workspace.encodings.active.price, plan)
-        dollars = render.money_saved(saved, plan, found.encoding.trust)
+        dollars = render.money_saved(saved, plan, found.trust)
         head = self.drawn(
             "head",
             (found, dollars),
             width,
-            lambda: [render.headline([found], found.encoding, styles, dollars), Text()],
+            lambda: [render.headline([found], styles, dollars), Text()],
         )
         if not self._rows:
             return head
@@ -168,7 +168,7 @@ class SavingsView(AnalysisView[_Found]):
                 self.host.notify_error("the text has changed, so the fix was not applied")
                 return
             self.workspace.document.rewrite(result[0])
-            saved = counted(result[1], "token", found.encoding.trust)
+            saved = counted(result[1], "token", found.trust)
             undo = self.host.keymap.label("undo")
             self.host.notify_info(f"The text is {saved} shorter. {undo} undoes that.", 5)
 

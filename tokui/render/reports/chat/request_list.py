@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from rich.table import Table
 from rich.text import Text
 
+from tokui.analysis.outline.tree import Outline
 from tokui.chat.report import ChatReport
 from tokui.count import Trust, counted, figure, lowest
 from tokui.models.prices import total_cost
 from tokui.render.parts.cost import money
 from tokui.render.parts.styles import Styles
 from tokui.render.parts.tables import left_out, table
-from tokui.render.reports.chat.request import plan_words
+from tokui.render.reports.chat.request import over_limit, plan_words
 from tokui.text.standins import visible
 
 _REMARKS = 3  # the most warnings that the view shows above its list
@@ -51,6 +52,28 @@ def summary(reports: Sequence[ChatReport], styles: Styles) -> Iterator[Text]:
     yield from (Text(f"! {visible(text[:300])}", styles.warning) for text in remarks[:_REMARKS])
     yield from left_out(len(remarks) - _REMARKS, "more warning", styles)
     yield Text()
+
+
+def outline_header(outline: Outline, styles: Styles, width: int) -> list[Text]:
+    """The total and the cost of one request or several, for the top of their tree."""
+    reports = outline.report.reports
+    (tokens, cost, _), trust, first = _totals(reports), outline.trust, reports[0]
+    line = Text.assemble((counted(tokens, "token", trust), styles.strong))
+    if change := outline.root.change:
+        line.append(f" ({change:+,})".replace("-", "−"), styles.muted)
+    if len(reports) > 1:
+        line.append(f" in {counted(len(reports), 'request')}")
+    elif first.provider:
+        line.append(f" · {first.provider}'s API")
+    if cost is not None:
+        plan = plan_words(reports)
+        line.append(f" · {money(cost, trust)}" + (f" ({plan})" if plan else ""))
+    if over := sum(report.fits is False for report in reports):
+        words = f"too long: {counted(over, 'request')}" if len(reports) > 1 else over_limit(first)
+        line.append(" · ").append(words, styles.error)
+    elif len(reports) == 1 and first.free is not None:
+        line.append(f" · {figure(first.free, trust)} to spare", styles.muted)
+    return [line]
 
 
 def distinct_remarks(reports: Sequence[ChatReport], hint: str = "") -> list[str]:

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from tokui.analysis.outline.tree import BY_POSITION, BY_TOKENS, Node, Outline, walk
-from tokui.analysis.outline.trial import text_without
+from tokui.analysis.outline.tree import BY_POSITION, BY_TOKENS, Node, Outline, text_without, walk
 from tokui.count import counted
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError, TokuiError
@@ -36,7 +35,7 @@ class DocumentSubject(Subject):
 
     def __init__(self, host: Host, on_outline: Callable[[], None]) -> None:
         # Imported late: its parsers are slow to load, and a folder's tree does not need them.
-        from tokui.analysis.outline.edited_text import EditedText
+        from tokui.analysis.outline.text import EditedText
 
         super().__init__(host, on_outline)
         self.document = document = self.workspace.document
@@ -152,7 +151,7 @@ class DocumentSubject(Subject):
     def _trial_work(self, version: OutlinedText, keys: frozenset[Hashable]) -> Work[int]:
         def work(job: Job) -> int:
             shorter = text_without(version.text, version.left_out(keys))
-            return self._edited.count(shorter, version.encoding)
+            return self._edited.count(shorter)
 
         return work
 

@@ -10,7 +10,7 @@ from textual import events
 from tokui.analysis.outline.tree import FOLDER, Outline
 from tokui.errors import InputError
 from tokui.render.panes.wrapping import Row
-from tokui.render.reports.outline import tree_lines
+from tokui.render.reports.outline import TreeLayout
 from tokui.text.standins import visible
 from tokui.tui.dialogs.basic import InfoDialog
 from tokui.tui.host import Host
@@ -214,8 +214,14 @@ class OutlineView(ScrollingView):
         if state != self._lines[0]:
             shown = [rows[number] for number in range(top, min(top + room, len(rows)))]
             marked = chosen - top, styles.chosen if self.focused_now else styles.heading
-            lines = tree_lines(shown, outline, styles, width - 2, subject.left_out, marked)
-            self._lines = state, [*map(row, lines)]
+            layout = TreeLayout(rows, outline, styles, width - 2)
+            self._lines = (
+                state,
+                [
+                    layout.line(r, subject.left_out, marked[1] if n == marked[0] else None)
+                    for n, r in enumerate(shown)
+                ],
+            )
         return self.listed(head, len(rows), lambda n: self._lines[1][n - top], width, height)
 
     def _hints(self, subject: Subject, width: int) -> str:

@@ -1,0 +1,84 @@
+"""Count the requests in an input as the model reads them, for `outline`, `check` and `lint`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from tokui.chat.counting import RequestCounter, analyse_each
+from tokui.chat.report import INCOMPLETE, ChatOptions, ChatReport
+from tokui.chat.request import Request
+from tokui.count import EXACT, Count, lowest
+from tokui.encodings.base import Encoding
+from tokui.errors import InputError
+from tokui.inputs.input import Input, Kind
+from tokui.inputs.requests import Requests, read_requests
+from tokui.settings import Settings
+from tokui.text.json_positions import JsonLocation, Member, members
+
+_STRING_DEPTH = 3  # how far inside a block or a tool its text can be
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class CountedRequests:
+    """What `chat` says of an input."""
+
+    reports: Sequence[ChatReport]
+    errors: Sequence[InputError]  # the lines or items that could not be read
+
+    @property
+    def count(self) -> Count:
+        trust = lowest(report.trust for report in self.reports)
+        tokens = sum(report.tokens for report in self.reports)
+        return Count(tokens, trust & (INCOMPLETE if self.errors else EXACT))
+
+    @property
+    def encoding(self) -> str:
+        return ", ".join(dict.fromkeys(report.encoding for report in self.reports))
+
+
+@dataclass(frozen=True, eq=False)
+class RequestMeter:
+    """Counts requests. Keep it for the versions of one text: it remembers what it has counted."""
+
+    encoding_for: Callable[[Request], Encoding]
+    settings: Settings
+    options: ChatOptions = field(default_factory=ChatOptions)
+    wraps_text: bool = False  # plain text is one user message, as in `chat`
+    _counters: dict[Encoding, RequestCounter] = field(default_factory=dict, init=False)
+
+    def of_input(self, opened: Input, notes: list[str]) -> CountedRequests | None:
+        """None if it holds no request. If none of its requests can be read, a note says why."""
+        try:
+            found = None if opened.kind is Kind.TEXT else opened.requests()
+        except InputError as error:
+            if opened.kind is not Kind.DATASET:  # its rows may be plain texts
+                notes.append(f"{opened.name} is counted as text, not as a request ({error.cause})")
+            return None
+        return self._counted(found) if found else None
+
+    def of_text(self, text: str) -> CountedRequests | None:
+        return self._counted(read_requests(text))
+
+    def _counted(self, found: Requests) -> CountedRequests | None:
+        requests = [each for each in found if isinstance(each, Request)]
+        if requests[0].is_plain_text and not self.wraps_text:
+            return None
+        reports = analyse_each(
+            requests, self.encoding_for, self.settings, self.options, self._counters
+        )
+        return CountedRequests([*reports], [each for each in found if isinstance(each, InputError)])
+
+
+def find_string(location: JsonLocation, value: str) -> Member | None:
+    """Where a block's or a tool's text is written: at this location, or a little inside it."""
+    if location.source is None or not value:
+        return None
+    if (own := location.member) and isinstance(own.value, str):
+        return own if own.value == value else None
+    level = [location.position]
+    for _ in range(_STRING_DEPTH):
+        inside = [member for start in level for member in members(location.source.text, start)]
+        same = (m for m in inside if m.value == value and m.key not in ("role", "type", "name"))
+        if found := next(same, None):
+            return found
+        level = [member.start for member in inside]
+    return None
