@@ -11,6 +11,7 @@ from rich.cells import cell_len
 
 from tests import vocabularies
 from tests.tui.session import session
+from tokui.settings import DEFAULT_PINNED
 from tokui.text.graphemes import graphemes
 
 TEXT = """Ship it 🚀 by Friday, 你好!
@@ -23,7 +24,6 @@ user's own language, and keep it brief.
 def total(prices):
     return sum(prices) * 1.0825
 """
-PINNED = ("gpt-4o", "claude", "cl100k_base", "r50k_base")
 _CELL = 12.2  # pixels, in Rich's SVG
 _RUN = re.compile(r'<text class="([^"]*-r\d+)" x="([\d.]+)" y="([\d.]+)"[^>]*>([^<]*)</text>')
 
@@ -39,7 +39,7 @@ def on_the_grid(run):
 
 
 async def screenshot():
-    async with session(TEXT, size=(110, 30), encoding="gpt-4o", pinned=PINNED) as app:
+    async with session(TEXT, size=(110, 30), pinned=DEFAULT_PINNED) as app:
         await app.press(*["right"] * 8)
         return app.app.export_screenshot()
 

@@ -14,7 +14,7 @@ COPY_FORMATS = ("json", "spaces", "lines", "pieces")
 HIDEABLE_PANES = ("pieces", "ids", "bytes", "counts")
 _DEEPEST = 20  # levels of tables and lists in a TOML file
 _LARGEST = 10**12  # for a price or a number of tokens
-DEFAULT_PINNED = ("o200k_base", "cl100k_base", "r50k_base", "t5")
+DEFAULT_PINNED = ("o200k_base", "cl100k_base", "claude-sonnet-5", "r50k_base")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +42,7 @@ class Settings:
     config_dir: Path
     data_dir: Path
     encoding: str = "auto"
+    encoding_is_set: bool = False  # by a flag, a variable or the config, even if to "auto"
     pinned: tuple[str, ...] = DEFAULT_PINNED
     theme: str = "dark"
     hidden_panes: tuple[str, ...] = ()
@@ -68,6 +69,7 @@ def load_settings(**flags: object) -> Settings:
     values = _from_file(config_dir / "config.toml", problems)
     values |= _from_environment(problems)
     values |= {key: value for key, value in flags.items() if value is not None}
+    values["encoding_is_set"] = "encoding" in values
     return Settings(config_dir, data_dir, **values, problems=tuple(problems))
 
 

@@ -17,7 +17,6 @@ from tokui.text.editing.document import Document
 from tokui.text.io.files import read_file
 from tokui.tui.app import Launch, TokuiApp
 from tokui.tui.terminal.driver import InputReader
-from tokui.tui.views.analysis_view import AnalysisView
 
 
 def _call_here(helper, function, *arguments, progress=None):
@@ -75,7 +74,7 @@ class Session:
                 await self.pilot.pause(0.002)
                 busy = self.app.workspace.workers.running or not self.app._message_queue.empty()
                 busy = busy or any(
-                    isinstance(p, AnalysisView) and p.job.pending for p in self.main_screen.panes
+                    hasattr(p, "job") and p.job.pending for p in self.main_screen.panes
                 )
                 busy = busy or any(getattr(p, "is_busy", False) for p in self.main_screen.panes)
                 quiet = 0 if busy else quiet + 1

@@ -28,7 +28,7 @@ def file(tmp_path):
 async def test_a_signature_is_shown_kept_and_not_counted(file, charset):
     file.write_bytes("é\r\nb\n".encode(charset))
     async with session(path=file) as app:
-        assert "BOM mixed" in app.pane("status") and "5 characters" in app.pane("counts")
+        assert "BOM mixed" in app.pane("status") and "5 chars" in app.pane("counts")
         await app.type("x\x13")
     assert file.read_bytes() == "xé\r\nb\n".encode(charset)
 

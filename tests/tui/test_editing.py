@@ -53,7 +53,7 @@ async def test_moving_and_selecting():
         assert app.document.cursor == 20  # back in the column that it came from
         await app.press("home", "ctrl+shift+right", "ctrl+shift+right")
         assert app.document.selection == (17, 26)
-        assert "9 characters" in app.pane("counts") and "Counts · selection" in app.screen
+        assert "9 chars" in app.pane("counts") and "Counts · selection" in app.screen
         await app.press("ctrl+x", "ctrl+home", "ctrl+v")
         assert app.text == "four fiveone two three\n你好\n six"
         await app.press("ctrl+z", "ctrl+z")

@@ -7,13 +7,13 @@ from tests.tui.session import session
 from tests.tui.texts import TEXT
 from tests.vocabularies import HOME, T5, encoding, reference_ids
 from tokui.encodings.names import resolve
-from tokui.settings import load_settings
+from tokui.settings import DEFAULT_PINNED, load_settings
 from tokui.tui.dialogs.encoding_choices import EncodingChoices
 
 
 async def test_ctrl_t_cycles_the_pinned_and_passes_over_the_unavailable():
     async with session(TEXT, pinned=("o200k_base", "qwen3", "t5")) as app:
-        assert "qwen3      not available" in app.pane("counts")
+        assert re.search("qwen3 +not available", app.pane("counts"))
         await app.press("ctrl+t")
         assert re.search("· t5 · .*drops text", app.pane("status"))
         await app.press("ctrl+t")
@@ -102,3 +102,29 @@ async def test_a_chosen_model_stays_in_the_cycle():
             await app.press("ctrl+t")
             names.append(app.workspace.encoding.name)
         assert names == ["o200k_base", "cl100k_base", "claude-opus-4-7"]
+
+
+async def test_the_first_screen_prices_a_model_of_each_encoding_as_the_command_does(tokui):
+    async with session(TEXT, size=(80, 24), pinned=DEFAULT_PINNED) as app:
+        rows = app.pane("counts").splitlines()
+        assert rows[0].split()[:3] == ["▸", "gpt-5.6-sol", "o200k_base"]
+        assert "cl100k_base" in rows[1] and "$" in rows[1] and "claude-sonnet-5" in rows[2]
+        for row, model in ((rows[0], "gpt-5.6-sol"), (rows[2], "claude")):
+            assert row.split()[-1] in tokui("compare", "-m", model, stdin=TEXT).out.split()
+        await app.type("\x0cgpt-5.6-sol\r")
+        assert app.pane("counts").count("gpt-5.6-sol") == 1
+
+
+async def test_the_app_remembers_the_last_choice_unless_an_encoding_is_set(tokui, monkeypatch):
+    async def first_name():
+        async with session(TEXT) as app:
+            return app.workspace.encodings.active.name
+
+    async with session(TEXT) as app:
+        await app.type("\x0cp50k_base\r")
+        await app.type("\x0cgemma3\r")  # it is not on this machine
+    assert await first_name() == "p50k_base"
+    assert '"o200k_base"' in tokui("count", "--json", stdin=TEXT).out
+    for name, active in (("auto", "o200k_base"), ("bytes", "bytes")):
+        monkeypatch.setenv("TOKUI_ENCODING", name)
+        assert await first_name() == active

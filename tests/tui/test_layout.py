@@ -34,7 +34,7 @@ def test_any_choice_of_panes_fills_the_screen_without_overlap(size, encodings):
 
 async def test_at_80_by_24_the_editor_and_the_pieces_have_most_of_the_rows():
     async with session(SHIP, size=(80, 24), pinned=PINNED) as app:
-        assert (sizes(app)["editor"].height, sizes(app)["pieces"].height) == (13, 8)
+        assert (sizes(app)["editor"].height, sizes(app)["pieces"].height) == (12, 9)
         assert all(name in app.pane("counts") for name in (*PINNED, "24 chars"))
         assert all(f" {view.tab} " in app.pane("tabs") + " " for view in VIEWS)
         assert "0·1010011" not in app.screen
@@ -46,13 +46,13 @@ async def test_a_hidden_pane_gives_up_its_room_and_stays_hidden():
     async with session(SHIP, size=(80, 24)) as app:
         await app.press("shift+tab", "shift+tab", "alt+h")
         assert "Ids is hidden" in app.notices and app.workspace.focus.pane == "editor"
-        await app.do("toggle_bytes")
+        await app.do("toggle_counts")
         assert "─ Ids" not in app.screen and sizes(app)["editor"].height == 19
         await app.press("shift+tab", "shift+tab")
-        assert app.workspace.focus.pane == "counts"
-    assert load_settings().hidden_panes == ("bytes", "ids")
+        assert app.workspace.focus.pane == "bytes"
+    assert load_settings().hidden_panes == ("counts", "ids")
     async with session(SHIP, size=(80, 24)) as app:
-        assert set(sizes(app)) == {"editor", "pieces", "counts"}
+        assert set(sizes(app)) == {"editor", "pieces", "bytes"}
         await app.do("show_panes")
         assert set(sizes(app)) == {"editor", *SMALL} and "36080" in app.pane("ids")
     assert load_settings().hidden_panes == ()

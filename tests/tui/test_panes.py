@@ -3,6 +3,7 @@
 import asyncio
 import random
 import re
+from unicodedata import normalize
 
 import pytest
 from textual import events
@@ -10,7 +11,10 @@ from textual import events
 from tests.texts import random_text
 from tests.tui.session import session
 from tests.tui.texts import SHIP
-from tests.vocabularies import T5, reference_ids
+from tests.vocabularies import T5, encoding, reference_ids
+from tokui.live.index import LiveIndex
+from tokui.render.panes.passages import Passages
+from tokui.text.editing.buffer import Buffer
 
 
 async def test_the_screen_of_the_design():
@@ -23,7 +27,9 @@ async def test_the_screen_of_the_design():
         )
         assert "20 f0 9f 9a ┊ 80" in app.pane("bytes")
         assert "U+1F680 ROCKET, 4 bytes, in 2 pieces\n11110·000 10·011111" in app.pane("bytes")
-        assert "24 characters  31 bytes  6 words" in app.pane("counts")
+        assert "24 chars  31 bytes  6 words" in app.pane("counts")
+        await app.pilot.resize_terminal(160, 30)
+        await app.settle()
         assert "1.20×" in app.pane("counts")
         editor = app.main_screen.editor
         await app.press("right")
@@ -162,17 +168,53 @@ async def test_a_click_on_the_first_cell_of_counts_chooses_that_encoding():
         assert app.workspace.encoding.name == "o200k_base"
 
 
-async def test_an_estimate_has_its_mark_and_its_label_and_no_tokens():
+async def test_claude_has_its_mark_its_label_and_the_cost_of_each_word():
     async with session(SHIP, encoding="claude", size=(80, 24)) as app:
         claude = app.workspace.encoding
-        assert re.search(f"~{claude.count(SHIP)} .*{claude.trust.label}", app.pane("counts"))
-        assert f"─ Pieces · {claude.trust.label} ─" in app.screen and "no ids" in app.pane("ids")
-        assert "Only a count is known" in app.pane("pieces") and "│" not in app.pane("bytes")
-        assert app.styled("editor", "bgcolor").strip() == ""
+        assert re.search(rf"claude-sonnet-5 +~{claude.count(SHIP)} +~\$", app.pane("counts"))
+        assert f"─ Words · {claude.trust.label} · f1 why ─" in app.screen
+        raised = re.findall("[⁰¹²³⁴-⁹]+", app.pane("pieces"))
+        assert sum(int(normalize("NFKC", cost)) for cost in raised) == claude.count(SHIP)
+        assert f"1 ~{claude.count(SHIP)} Ship it" in app.pane("ids") and "│" not in app.pane(
+            "bytes"
+        )
+        assert "hip it" in app.styled("editor", "bgcolor")
         await app.pilot.hover("#editor", offset=(6, 1))
         await app.settle()
-        assert "Commands" in app.pane("footer")
+        assert f"~{claude.count('Ship')} token" in app.pane("footer") and " id " not in app.pane(
+            "footer"
+        )
+        await app.press("f1")
+        assert claude.trust.caveat[:40] in app.screen
+        await app.press("escape")
         await app.press("f3")
         assert re.search(f"{claude.name} +~.*{claude.trust.label}", app.pane("compare"))
         lanes = re.findall(r"^(\S+) +│", app.pane("compare"), re.MULTILINE)
         assert lanes == ["o200k_base", "cl100k_base"]
+
+
+async def test_claudes_costliest_lines_lead_to_their_place():
+    text = "short\n\nthe very longest line of all these lines\na middle line\n"
+    async with session(text, encoding="claude") as app:
+        assert [line.split()[0] for line in app.pane("ids").splitlines()] == ["3", "4", "1"]
+        await app.pilot.click("#ids", offset=(8, 1))
+        await app.settle()
+        assert app.document.cursor == text.index("the")
+        await app.press("down")
+        assert app.document.cursor == text.index("a middle")
+
+
+@pytest.mark.parametrize("name", ["claude", "heuristic"])
+def test_the_words_of_any_text_add_up_to_its_count(name):
+    rng, counter = random.Random(1), encoding(name)
+    for _ in range(60):
+        parts = ["word", " ", "\n", "\r\n", ".", "你", "🚀", "12", "é", "\t", "\x01", "long " * 500]
+        text = "".join(rng.choices(parts, [9] * 11 + [1], k=rng.randint(1, 25)))
+        index = LiveIndex(buffer := Buffer(text), counter)
+        while job := index.next_job():
+            index.finish(job, job.run())
+        passages, position, total = Passages(buffer, index), 0, 0
+        while position < len(text):
+            passage = passages.at(position)[1]
+            position, total = position + len(passage.text), total + sum(passage.costs)
+        assert total == counter.count(text), repr(text)

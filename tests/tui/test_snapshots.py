@@ -9,7 +9,7 @@ from tests.tui.session import session
 from tests.tui.texts import CLASSIC, request
 
 TEXT = 'Ship it 🚀 by Friday, 你好!\n\nमेरा नाम: tokenization  \r\n{\n  "price": 1234.56\n}'
-PINNED = ("o200k_base", "cl100k_base", "r50k_base", "t5")
+PINNED = ("o200k_base", "cl100k_base", "r50k_base", "t5")  # Claude's count depends on the Python
 SCREENS = {
     "empty": ((80, 24), "", ""),
     "explore-small": ((80, 24), TEXT, "\x1b[C" * 8),

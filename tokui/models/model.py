@@ -21,6 +21,13 @@ LEADING_MODELS = (
     *("claude-sonnet-5", "claude-opus-5", "claude-haiku-4-5"),
     *("gemini-3.5-flash", "gemini-3.1-pro-preview"),
 )
+# For each of OpenAI's encodings, the newest model that uses it.
+EXAMPLE_MODELS = {
+    "o200k_base": LEADING_MODELS[0],
+    "o200k_harmony": "gpt-oss-120b",
+    "cl100k_base": "text-embedding-3-large",
+    "r50k_base": "gpt2",
+}
 _OTHER_MODELS = (
     *("gpt-5", "gpt-5-mini", "gpt-4.1", "gpt-4o", "gpt-4o-mini"),
     *("claude-sonnet-5-5", "claude-opus-5-5", "claude-haiku-5-5", "claude-fable-5"),

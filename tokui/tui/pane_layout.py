@@ -8,7 +8,7 @@ _SIDE_BY_SIDE = 120  # columns from which a view sits beside the editor, not und
 _GRID = 76, 16  # the least room for the explorer's two columns
 _ROOMY = 27  # rows from which the small panes get all the rows that they can use
 _TWO_PANES = 8  # rows
-_BYTES_WIDTH = 43  # the bits of a four-byte character, in a frame
+_WIDE = 43  # columns for a row of Counts, or for the bits of a four-byte character, in a frame
 _FRAME = 2  # rows
 
 
@@ -17,7 +17,7 @@ def explorer(
 ) -> dict[str, Region] | None:
     """The region of each pane in `shown`, by its id. None if they do not all fit.
 
-    Bytes is under the editor, and Counts is under Pieces and Ids. When there are few rows, the
+    Counts is under the editor, and Bytes is under Pieces and Ids. When there are few rows, the
     editor and Pieces get most of them, and a small pane grows only while it has the focus.
     """
     if body.width < _GRID[0] or body.height < _GRID[1]:
@@ -29,19 +29,24 @@ def explorer(
     if not roomy:  # without the bits, and with one row of figures
         least = {"bytes": 4 + _FRAME, "counts": max(encodings + 1, 4) + _FRAME}
         heights |= {id: min(rows, most) for id, rows in least.items() if id != focused}
-    left, right = body.split_vertical(max(_BYTES_WIDTH, body.width // 2))
+    middle = (
+        min(body.width - _WIDE, body.width // 2)
+        if focused == "bytes"
+        else max(_WIDE, body.width // 2)
+    )
+    left, right = body.split_vertical(middle)
     chips = [id for id in ("pieces", "ids") if id in shown]
-    figures = [id for id in ("bytes", "counts") if id in shown]
+    figures = [id for id in ("counts", "bytes") if id in shown]
     regions: dict[str, Region] = {}
     if not chips:  # the editor is as wide as the screen
         bottom = max((heights[id] for id in figures), default=0)
         editor, below = body.split_horizontal(-bottom) if figures else (body, body)
         sides = below.split_vertical(left.width) if len(figures) == 2 else (below,)
         return {"editor": editor, **dict(zip(figures, sides, strict=False))}
-    if "bytes" in shown:
-        left, regions["bytes"] = left.split_horizontal(-heights["bytes"])
     if "counts" in shown:
-        right, regions["counts"] = right.split_horizontal(-heights["counts"])
+        left, regions["counts"] = left.split_horizontal(-heights["counts"])
+    if "bytes" in shown:
+        right, regions["bytes"] = right.split_horizontal(-heights["bytes"])
     if len(chips) == 2:
         ids = right.height * (5 if roomy or focused == "ids" else 3) // 11
         right, regions["ids"] = right.split_horizontal(-max(ids, 2 + _FRAME))

@@ -14,6 +14,7 @@ from tokui.errors import TokuiError
 from tokui.process import end, tune_for_keys
 from tokui.settings import Settings
 from tokui.tui.app import Launch, TokuiApp
+from tokui.tui.state.encodings import first_encoding
 
 _UNIX = sys.platform != "win32"
 
@@ -42,9 +43,9 @@ async def _serve(app: TokuiApp) -> None:
 
 def _stored_encoding(settings: Settings) -> Encoding | None:
     """Load the first encoding if it needs no download, so that the first frame has a count."""
-    name = AUTO[0] if settings.encoding == "auto" else settings.encoding
+    name = first_encoding(settings)
     try:
-        return load_encoding(name, replace(settings, offline=True))
+        return load_encoding(AUTO[0] if name == "auto" else name, replace(settings, offline=True))
     except TokuiError:
         return None
 

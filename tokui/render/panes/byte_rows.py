@@ -134,7 +134,8 @@ def byte_rows(shown: Sequence[ByteColumn], marks: dict[int, Style], styles: Styl
             middle += space if number else rule, _byte_segment(byte, mark is not None, styles)
         if spare := column.width - 3 * len(column.data) + 1:
             middle.append(Segment(" " * spare, styles.blank))
-    return [tuple(top), tuple(middle), tuple(segment for segment in bottom if segment.text)]
+    ids = tuple(segment for segment in bottom if segment.text)
+    return [tuple(top), tuple(middle), ids if len(ids) > 1 else ()]
 
 
 @lru_cache(maxsize=256)
@@ -143,6 +144,8 @@ def character_rows(character: str, pieces: int, styles: Styles, width: int) -> t
     data = utf8(character)
     facts = f", {counted(len(data), 'byte')}" + (f", in {pieces} pieces" if pieces > 1 else "")
     name = Text(describe(character))
+    if pieces <= 1 and name.cell_len + len(facts) > width:  # the bytes can be seen above it
+        facts = ""
     name.truncate(max(width - len(facts), 8), overflow="ellipsis")
     bits = Text(" ").join(
         Text.assemble((f"{marker}·", styles.muted), (payload, styles.bytes[role(byte)]))

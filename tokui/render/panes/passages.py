@@ -3,16 +3,18 @@
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import Tokens
 from tokui.live.index import LiveIndex
-from tokui.render.parts.chips import Chip, KnownLabels, chips
+from tokui.render.parts.chips import Chip, KnownLabels, chips, word_chip
 from tokui.text.editing.buffer import Buffer, Change
 from tokui.text.editing.paragraphs import paragraph_at
-from tokui.text.utf8 import characters_before, utf8
+from tokui.text.utf8 import byte_offsets, characters_before, utf8
 
+_Words = tuple[tuple[str, int, int], ...]  # each word, where it ends, and its tokens
 _KEPT = 400
 _OVERHANG = 400  # characters read past a paragraph's end, for a token that runs over it
 
@@ -37,6 +39,7 @@ class Passage:
     starts: list[int] = field(default_factory=list)
     ends: list[int] = field(default_factory=list)
     carried: int = 0  # characters at its start that belong to an earlier paragraph's token
+    costs: list[int] | None = None  # the tokens of each chip, if the chips are words
 
 
 class Passages:
@@ -111,9 +114,12 @@ class Passages:
         text = self.buffer.slice(start, end)
         is_last = end == len(self.buffer) and not text.endswith("\n")
         index = self.index
-        tokens = index.tokens(start, end) if index and index.encoding.has_ids else None
+        tokens = index.tokens(start, end) if index else None
         if index is None or tokens is None:
             return Passage(text, opens_line, is_last)
+        if not index.encoding.has_ids:
+            words = self._words(index.encoding, tokens, start, end)
+            return _worded(text, opens_line, is_last, words)
         tokens, size = tokens.shifted(-self.buffer.byte_offset(start)), len(utf8(text))
         overhangs = tokens.ends and tokens.ends[-1] > size
         first = bisect_left(tokens.starts, 0)
@@ -129,6 +135,39 @@ class Passages:
             min(tokens.ends[first - 1], size) if first else 0,
             self.buffer.slice(end, end + _OVERHANG) if overhangs else "",
         )
+
+    def _words(self, encoding: Encoding, tokens: Tokens, start: int, end: int) -> _Words:
+        """The words that end in a range. A word is the text between two safe cuts.
+
+        Claude's words start with the white space before them, which may be in an earlier line.
+        """
+        if not tokens:
+            return ()
+        first = min(self.buffer.position_of_byte(tokens.starts[0]), start)
+        is_whole = tokens.ends[-1] <= self.buffer.byte_offset(end)
+        text = self.buffer.slice(first, end)
+        edges = [0, *encoding.cuts.find(text), len(text)]
+        if not is_whole:  # the last word ends in a later range
+            last = self.buffer.position_of_byte(tokens.starts[-1]) - first
+            edges = [*(edge for edge in edges if edge < last), last]
+        words, offset, counted = [], self.buffer.byte_offset(first), 0
+        for low, high in pairwise(edges):
+            offset += len(utf8(word := text[low:high]))
+            if cost := bisect_left(tokens.starts, offset) - counted:
+                words.append((word, first + high - start, cost))
+                counted += cost
+        return tuple(words)
+
+
+@lru_cache(maxsize=64)
+def _worded(text: str, opens_line: bool, is_last: bool, words: _Words) -> Passage:
+    starts, ends = [max(end - len(word), 0) for word, end, _ in words], [end for _, end, _ in words]
+    at = byte_offsets(text)
+    drawn = [
+        word_chip(word, cost, at[start], at[end])
+        for (word, end, cost), start in zip(words, starts, strict=True)
+    ]
+    return Passage(text, opens_line, is_last, drawn, starts, ends, 0, [cost for *_, cost in words])
 
 
 def _chipped(

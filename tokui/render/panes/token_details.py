@@ -12,14 +12,18 @@ from tokui.text.utf8 import role, utf8
 
 def token_details(passages: Passages, spot: Spot, styles: Styles, width: int) -> Text:
     """The token at `spot`, in at most `width` cells. Its bytes are those of the text it covers."""
-    chips = passages.at(spot.home)[1].chips or []
+    passage = passages.at(spot.home)[1]
+    chips = passage.chips or []
     if spot.number >= len(chips):
         return Text()
     chip = chips[spot.number]
     label = chip_text(chip, sum(other.id is not None for other in chips[: spot.number]), styles)
     label.truncate(max(width // 3, 1), overflow="ellipsis")
     line = Text.assemble(" ", label, "  ")
-    if chip.id is None:
+    if passage.costs and passages.index:
+        cost = counted(passage.costs[spot.number], "token", passages.index.encoding.trust)
+        line.append(cost, styles.heading)
+    elif chip.id is None:
         line.append("dropped by the tokenizer", styles.warning)
     else:
         line.append("id ", styles.muted).append(str(chip.id), styles.heading)

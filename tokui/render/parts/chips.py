@@ -15,6 +15,7 @@ from tokui.text.utf8 import character_end, character_start, from_utf8
 
 DROPPED = "⌀"
 _LONGEST = 400  # bytes shown in one chip; an unknown token or dropped text can have any length
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _RUN = re.compile(r"([·⇥↵])\1{8,}")
 
 
@@ -69,6 +70,12 @@ def chips(
         yield Chip(id, start, end, *label)
     if covered < (size := len(data) if size is None else size):
         yield _dropped(data, covered, size)
+
+
+def word_chip(word: str, cost: int, start: int, end: int) -> Chip:
+    """A word with its number of tokens raised after it, for an encoding that has no ids."""
+    raised = str(cost).translate(_RAISED)
+    return Chip(0, start, end, TokenKind.TEXT, (*_shown(word[:_LONGEST]), (raised, False)))
 
 
 def piece_parts(piece: bytes) -> tuple[DrawnPart, ...]:

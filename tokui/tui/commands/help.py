@@ -55,7 +55,7 @@ class HelpCommands(Commands):
     def action_help(self) -> None:
         screen, styles, actions = self._screen, self.workspace.styles, self.host.keymap.actions
         pane, view = screen.pane, self.workspace.focus.view
-        page: list[Text | Table] = [Text(pane.HELP)]
+        page: list[Text | Table] = [Text(pane.about[1])]
         others = [other for other in screen.panes if other is not pane and view != "explore"]
         if pane is screen.editor and others:  # the view is why the user is here
             page = [
@@ -87,7 +87,7 @@ class HelpCommands(Commands):
                 styles.muted,
             )
         )
-        self.host.show_dialog(InfoDialog(f"Help · {pane.TITLE}", *page))
+        self.host.show_dialog(InfoDialog(f"Help · {pane.about[0]}", *page))
 
     def _keys(self, heading: str, actions: Iterable[Action], *, unbound: bool) -> Table:
         styles = self.workspace.styles

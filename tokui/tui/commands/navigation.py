@@ -38,7 +38,7 @@ class NavigationCommands(Commands):
                 f"This pane cannot be hidden. In Explore, {key} chooses another.", 5
             )
             return
-        self.host.notify_info(f"{pane.TITLE} is hidden. To undo: {palette}, Show all panes.", 5)
+        self.host.notify_info(f"{pane.about[0]} is hidden. To undo: {palette}, Show all panes.", 5)
         await self.action_toggle_pane(pane.id or "")
 
     def action_show_panes(self) -> None:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
+from pathlib import Path
 from typing import cast
 
 from tokui.encodings.base import Encoding
@@ -20,7 +21,7 @@ from tokui.live.helper import MOST_DEATHS, Helper, HelperEncoding, HelperEndedEr
 from tokui.live.helper_process import EncodingFacts, EncodingSource, keep_only, on_encoding
 from tokui.live.index import IndexJob, LiveIndex
 from tokui.models.lookup import price_of
-from tokui.models.model import Model
+from tokui.models.model import EXAMPLE_MODELS, Model, read_model
 from tokui.models.prices import Price
 from tokui.settings import Settings
 from tokui.text.editing.buffer import Buffer, Change
@@ -29,7 +30,25 @@ from tokui.tui.state.workers import Job, Workers
 # These are the same at every load, and take little memory in the app, so both processes may have
 # one. Any other encoding is in one process only: its file may change between two loads.
 _IN_BOTH = (Family.RANKS, Family.CLAUDE, Family.BUILT_IN)
+_LAST_CHOSEN = "last-model"  # a file in the data folder, which holds one name
 _numbers = count()
+
+
+def first_encoding(settings: Settings) -> str:
+    """The name that the app starts with: the one that is set, or else the one last chosen."""
+    if settings.encoding == "auto" and not settings.encoding_is_set:
+        with suppress(TokuiError, OSError, ValueError):
+            name = (settings.data_dir / _LAST_CHOSEN).read_text("utf-8").strip()
+            return name if is_local(name, settings) else "auto"
+    return settings.encoding
+
+
+def remember_choice(name: str, settings: Settings) -> None:
+    with suppress(TokuiError, OSError, ValueError):  # the next start then uses the default
+        if name != "auto" and resolve(name, settings).family is Family.PATH:
+            name = str(Path(name).expanduser().absolute())
+        settings.data_dir.mkdir(parents=True, exist_ok=True)
+        (settings.data_dir / _LAST_CHOSEN).write_text(f"{name}\n", "utf-8")
 
 
 @dataclass(slots=True, eq=False)
@@ -40,6 +59,8 @@ class EncodingSlot:
     counts: LiveIndex | None = None  # it follows edits even while the app loads the vocabulary
     source: EncodingSource | None = None  # of the helper's copy
     price: Price | None = None
+    example: str | None = None  # for a bare encoding, a model that uses it
+    example_price: Price | None = None
     loading: Job | None = None
     loads_in_helper: bool = False
     error: str | None = None
@@ -48,6 +69,14 @@ class EncodingSlot:
     @property
     def index(self) -> LiveIndex | None:
         return None if self.loading else self.counts
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """The model, if one was chosen, and the encoding, as the whole screen names them."""
+        if self.counts is None:
+            return "", self.name
+        model, name = self.counts.encoding.model, self.counts.encoding.name
+        return model.name if model and model.provider and model.name != name else "", name
 
     @property
     def is_in_app(self) -> bool:
@@ -84,7 +113,7 @@ class EncodingManager:
         )
         self.first_count_shown = False
         self._working: set[EncodingSlot] = set()
-        self.active = self._slot(settings.encoding)
+        self.active = self._slot(first_encoding(settings))
 
     @property
     def slots(self) -> list[EncodingSlot]:
@@ -107,6 +136,7 @@ class EncodingManager:
             self.load_pinned()
 
     def load_pinned(self) -> None:
+        self._price_examples()
         for slot in self.slots:
             fetching = self.active.name == "auto" and slot.name in AUTO  # `auto` is at it already
             if not (slot.index or slot.error or (fetching and not self._is_local(slot.name))):
@@ -253,12 +283,11 @@ class EncodingManager:
             slot.loading = slot.error = None
             if was_active and encoding.fallback:
                 self._announce(encoding.fallback)
-        if slot is self.active and encoding.trust.assumption:
-            self._announce(f"{encoding.trust.assumption}.")
         if self._slots.get(slot.name) is slot:
             self._take(slot, encoding)
             if encoding.model and not slot.price:
                 self._look_up_price(slot, encoding.model)
+            self._price_examples()
         self._news()
 
     def _take(self, slot: EncodingSlot, encoding: Encoding) -> None:
@@ -286,6 +315,12 @@ class EncodingManager:
             return resolve(name, self._settings).family in _IN_BOTH
         return False
 
+    def _price_examples(self) -> None:
+        for slot in self._slots.values() if self.first_count_shown else ():
+            if slot.counts and not slot.example and (name := EXAMPLE_MODELS.get(slot.name)):
+                slot.example = name
+                self._look_up_price(slot, read_model(name))
+
     def _look_up_price(self, slot: EncodingSlot, model: Model) -> None:
         def look_up(job: Job) -> Price | None:
             try:
@@ -294,7 +329,10 @@ class EncodingManager:
                 return price_of(model, self._settings)
 
         def priced(price: Price | None) -> None:
-            slot.price = price
+            if slot.example:
+                slot.example_price = price
+            else:
+                slot.price = price
             self._changed()
 
         self._workers.start(look_up, priced)

@@ -19,7 +19,7 @@ from tokui.text.editing.motion import grapheme_end, grapheme_start
 from tokui.text.io.files import Origin, read_file, require_regular_file
 from tokui.tui.state.autosave import Autosaver
 from tokui.tui.state.browser import Browser
-from tokui.tui.state.encodings import EncodingManager
+from tokui.tui.state.encodings import EncodingManager, remember_choice
 from tokui.tui.state.search import Search
 from tokui.tui.state.workers import Workers
 
@@ -84,6 +84,7 @@ class Workspace:
         self.charset = charset  # for the files that are opened
         self.autosaver = Autosaver(settings, workers)
         self.encoding_was_chosen = settings.encoding != "auto"  # by the user, not by a request
+        self._chosen: str | None = None  # it is remembered once it has loaded
         self.document = document
         self.parked: Document | None = None  # the user's text, while a sample is shown
         self.encodings = EncodingManager(
@@ -198,7 +199,7 @@ class Workspace:
 
     def choose_encoding(self, name: str) -> None:
         """Switch to an encoding that the user named."""
-        self.encoding_was_chosen = True
+        self.encoding_was_chosen, self._chosen = True, name
         if isinstance(self._banner, str):  # it was about the last encoding
             self.announce(None)
         self.encodings.choose(name, self.workers.notify_error)
@@ -281,5 +282,8 @@ class Workspace:
         self.changed()
 
     def _news(self) -> None:
+        if self._chosen and self._chosen in (self.encodings.active.name, "auto") and self.index:
+            remember_choice(self._chosen, self.settings)
+            self._chosen = None
         self._passages.forget_unknown()
         self.changed()

@@ -132,11 +132,16 @@ class Pane(Rows):
         """
         self.caveats = caveats or {}
         why = f"{key} why" if caveats and (key := self.key_hint("help")) else ""
-        captions = " · ".join(filter(None, (self.TITLE, detail, *self.caveats, why))), footnote
+        captions = " · ".join(filter(None, (self.about[0], detail, *self.caveats, why))), footnote
         if captions != self._captions:
             self._captions = captions
             self.border_title = Content(padded(visible(captions[0])))
             self.border_subtitle = Content(visible(footnote)) if footnote else None
+
+    @property
+    def about(self) -> tuple[str, str]:
+        """Its title and its help, as they are now."""
+        return self.TITLE, self.HELP
 
     @property
     def focused_now(self) -> bool:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from tokui.chat.report import ChatReport
 
 # The forms to try, from the widest: the highest rank to keep, and whether to use the short texts.
-_LAYOUTS = [(rank, False) for rank in (7, 6, 5, 4)] + [(rank, True) for rank in (4, 3, 2, 1, 0)]
+_LAYOUTS = [(rank, False) for rank in (5, 4)] + [(rank, True) for rank in (4, 3, 2, 1, 0)]
 
 
 class _Fact(NamedTuple):
@@ -88,16 +88,12 @@ class Status(Rows):
         yield from self._cost(price, plan, tokens, trust)
         if workspace.limit is not None:
             yield self._gauge(tokens, workspace.limit, trust, plan.is_bound_by_input_limit(price))
-        if tokens and (characters := len(workspace.document.buffer)):
-            yield _Fact(7, Text(f"{characters / tokens:.2f} chars/token", styles.muted))
 
     def _encoding_name(self) -> _Fact:
         """The encoding's name, after the model's if the user chose it by a model."""
-        slot, encoding = self.workspace.encodings.active, self.workspace.encoding
-        name = encoding.name if encoding else slot.download[0] if slot.download else slot.name
-        if encoding and encoding.model and encoding.model.name == slot.name.lower() != name.lower():
-            return _Fact(0, Text(visible(f"{slot.name} ({name})")), Text(visible(slot.name)))
-        return _Fact(0, Text(visible(name)))
+        slot = self.workspace.encodings.active
+        model, name = map(visible, ("", slot.download[0]) if slot.download else slot.names)
+        return _Fact(0, Text(f"{model} ({name})" if model else name), Text(model or name))
 
     def _remote(self, encoding: Encoding) -> Iterator[_Fact]:
         remote, styles = self.workspace.remote, self.workspace.styles
@@ -134,8 +130,6 @@ class Status(Rows):
             yield _Fact(2, Text("special tokens: on", styles.accent))
         elif has_special_strings:
             yield _Fact(3, Text("special tokens: off", styles.warning))
-        else:
-            yield _Fact(6, Text("special tokens: off", styles.muted))
         if encodings.bos_eos:
             yield _Fact(2, Text("BOS/EOS on", styles.accent))
 
