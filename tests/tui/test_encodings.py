@@ -78,7 +78,7 @@ async def test_the_picker_leads_with_models_and_names_nothing_twice(tmp_path, mo
         choices = EncodingChoices(app.workspace)
         rows = choices.for_query("")
         names = [row.value for row in rows]
-        assert names[:4] == ["qwen", "claude", "gpt-5.6-sol", "gpt-5.6-terra"]
+        assert names[:5] == ["t5", "qwen", "claude", "gpt-5.6-sol", "gpt-5.6-terra"]
         assert names.index("claude-opus-5") < names.index("o200k_base") < names.index("davinci")
         targets = [resolve(name, app.workspace.settings) for name in names]
         assert len(set(targets)) == len(targets) and "ollama:tiny" in names
@@ -109,10 +109,10 @@ async def test_the_first_screen_prices_a_model_of_each_encoding_as_the_command_d
         rows = app.pane("counts").splitlines()
         assert rows[0].split()[:3] == ["▸", "gpt-5.6-sol", "o200k_base"]
         assert "cl100k_base" in rows[1] and "$" in rows[1] and "claude-sonnet-5" in rows[2]
-        for row, model in ((rows[0], "gpt-5.6-sol"), (rows[2], "claude")):
-            assert row.split()[-1] in tokui("compare", "-m", model, stdin=TEXT).out.split()
         await app.type("\x0cgpt-5.6-sol\r")
         assert app.pane("counts").count("gpt-5.6-sol") == 1
+    for row, model in ((rows[0], "gpt-5.6-sol"), (rows[2], "claude")):
+        assert row.split()[-1] in tokui("compare", "-m", model, stdin=TEXT).out.split()
 
 
 async def test_the_app_remembers_the_last_choice_unless_an_encoding_is_set(tokui, monkeypatch):
