@@ -4,14 +4,17 @@ import random
 import sys
 
 import pytest
+import regex
 import tiktoken
 
 from tests import vocabularies
 from tests.texts import FRAGMENTS, MORE_FRAGMENTS, random_text
 from tests.vocabularies import HOME
 from tokui.encodings import patterns
+from tokui.encodings.adapters import rank_words
 from tokui.encodings.adapters.tiktoken_encoding import RankEncoding
 from tokui.encodings.store.rank_specs import SPECS
+from tokui.text.utf8 import well_formed
 
 pytestmark = pytest.mark.slow
 NAMES = ["o200k_base", "o200k_harmony", "cl100k_base", "p50k_edit", "r50k_base", "qwen.tiktoken"]
@@ -48,6 +51,37 @@ def test_the_needed_ranks_alone_give_the_ids_of_the_whole_file(name, home):
 
 
 @pytest.mark.parametrize("name", NAMES)
+def test_edits_get_the_ids_of_the_whole_file_with_no_tiktoken_object(name, home):
+    whole, rng = load(name, None), random.Random(name)
+    encode_words = load(name, home / "indexes")._library.encode_words
+    pieces = [whole.piece(id).decode(errors="ignore") for id in rng.sample(whole.ids(), 3000)]
+    fragments = [*FRAGMENTS, *MORE_FRAGMENTS, *" \n\r\t'" * 8, *map(chr, range(128)), "'ſ", "'LL"]
+    texts = [
+        whole.normalise(well_formed("".join(rng.choices(source, k=rng.randint(1, 7)))))
+        for source in (fragments, pieces, fragments + pieces[:300], "ab -")
+        for _ in range(1500)
+    ]
+    found = {text: ids for text in texts if (ids := encode_words(text)) is not None}
+    assert len(found) > 0.7 * len(set(texts))
+    assert found == {text: whole.encode(text) for text in found}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["o200k_base", "cl100k_base"])
+def test_a_settled_character_has_the_same_class_in_both_libraries(name):
+    """Only whole words have a rank here, so a word that tiktoken ends elsewhere shows."""
+    characters = map(chr, [*range(0xD800), *range(0xF900, 0x20000)])
+    settled = [c for c in characters if rank_words._has_a_settled_class(c)]
+    text = "".join(f"a{c}a A{c}A{c}{c}!{c}1 {c}'{c}\n" for c in settled)
+    words = [word.encode() for word in regex.findall(SPECS[name].pattern, text)]
+    ranks = {entry: n for n, entry in enumerate({*words, *(bytes([b]) for b in range(256))})}
+    library = tiktoken.Encoding(
+        name, pat_str=SPECS[name].pattern, mergeable_ranks=ranks, special_tokens={}
+    )
+    assert len(settled) > 50_000 and library.encode_ordinary(text) == [*map(ranks.get, words)]
+
+
+@pytest.mark.parametrize("name", NAMES)
 def test_the_index_holds_the_ranks_of_the_whole_file(name, home):
     load(name, home / "indexes")
     indexed, whole = load(name, home / "indexes"), load(name, None)
@@ -74,10 +108,6 @@ def test_a_grouped_pattern_finds_the_same_words(name):
     )
     for text in texts:
         assert grouped.encode(text) == plain.encode(text), text
-    for start in range(0, len(texts), 1400):  # each batch uses only some blocks of Unicode
-        narrow = patterns.narrowed(pattern, "".join(some := texts[start : start + 1400]))
-        narrowed = tiktoken.Encoding(name, pat_str=narrow, mergeable_ranks=ranks, special_tokens={})
-        assert [*map(narrowed.encode, some)] == [*map(plain.encode, some)]
 
 
 def test_many_or_long_texts_go_on_to_the_whole_file(home):

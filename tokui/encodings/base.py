@@ -63,6 +63,7 @@ class _Fields(TypedDict, total=False):
     fallback: str
     special: bool
     bos_eos: bool
+    is_for_edits: bool
     _frame: tuple[Sequence[int], Sequence[int]]
     _part_length: int
     _remembered: dict[tuple[str, str, bool], list[int]]
@@ -86,6 +87,7 @@ class Encoding(ABC):
     model: Model | None = None  # the model that it was chosen by
     fallback: str | None = None  # why `auto` gave this one, with the cure
     continuation = b""  # WordPiece's mark on a piece that continues a word
+    is_for_edits = False  # its texts are short, and none should wait for a vocabulary to load
     longest_slice = 8 << 20  # the most bytes that its library may get in one call
     _part_length = _PART
     _remembered: dict[tuple[str, str, bool], list[int]] | None = None
@@ -111,9 +113,6 @@ class Encoding(ABC):
     @abstractmethod
     def ids(self) -> Iterable[int]:
         """Every id of the vocabulary, in order. They can have gaps."""
-
-    def expect(self, text: str) -> None:  # noqa: B027
-        """Get ready to encode parts of a short text, without loading the whole vocabulary."""
 
     def helped_by(self, run: Callable[..., Any] | None) -> Self:
         """A copy that may leave long work to `run(function, *arguments)`.

@@ -3,8 +3,6 @@
 A splitting is a tuple of patterns. Each one splits the words that the one before it made.
 """
 
-import re
-
 from tokui.encodings import cuts
 
 Splitting = tuple[str, ...]
@@ -163,8 +161,6 @@ SAFE_CUTS: dict[Splitting, str] = {
     **dict.fromkeys([CPP_UFAKZEKA, CPP_CHAMELEON], cuts.BETWEEN_WORDS),
     CPP_EXAONE_MOE: cuts.LINE_START,
 }
-_REWRITTEN = (R50K, CL100K, O200K, TEKKEN, QWEN, LLAMA3)
-_UNICODE_CLASS = r"\[[^\]]*\\p[^\]]*\]|\\p\{\w+\}"
 
 
 def grouped(pattern: str) -> str:
@@ -173,24 +169,12 @@ def grouped(pattern: str) -> str:
     Its regex library runs a group as one automaton if the group has no look-ahead and no
     possessive mark. In these patterns, the possessive marks never change a match.
     """
-    if pattern not in _REWRITTEN:
+    if pattern not in (R50K, CL100K, O200K, TEKKEN, QWEN, LLAMA3):
         return pattern
     plain, look_ahead, rest = pattern.partition(r"|\s+(?!\S)")
     for possessive in ("++", "?+", "*+", "{1,3}+"):
         plain = plain.replace(possessive, possessive[:-1])
     return f"(?:{plain}){look_ahead}{rest}"
-
-
-def narrowed(pattern: str, text: str) -> str:
-    """A pattern with the same matches in one text, which tiktoken compiles several times faster.
-
-    Each Unicode class keeps only the blocks of 256 code points that the text uses.
-    """
-    if pattern not in _REWRITTEN:
-        return pattern
-    blocks = {ord(character) >> 8 for character in {" ", *text}}
-    used = "".join(f"\\x{{{block:x}00}}-\\x{{{block:x}ff}}" for block in blocks)
-    return re.sub(_UNICODE_CLASS, lambda found: f"[{found[0]}&&[{used}]]", grouped(pattern))
 
 
 def cut_rule(splitting: Splitting) -> cuts.CutRule:

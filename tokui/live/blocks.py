@@ -14,6 +14,7 @@ from tokui.text.utf8 import utf8
 # A block's weights: these three, then the fields of a Tally.
 CHARACTERS, PENDING, FAILED, TOKENS = range(4)
 AT_ONCE = 3000  # the most characters between two cuts that a keystroke waits for
+_WORTH_LOADING = 1 << 16  # characters, from which a whole vocabulary pays
 _BULK = 1024  # characters in a block that is far from any edit
 
 
@@ -63,18 +64,19 @@ class Block:
 
 def measure_each(encoding: Encoding, parts: Sequence[tuple[str, str]]) -> list[Block]:
     """Measure some short texts. Each comes with the character before it."""
-    encoding.expect("".join(text for text, _ in parts))
+    encoding = encoding.changed(is_for_edits=True)
     return [Block.measure(encoding, text, before) for text, before in parts]
 
 
 def detail_each(encoding: Encoding, parts: Sequence[tuple[str, str]]) -> list[Detail]:
-    encoding.expect("".join(text for text, _ in parts))
+    encoding = encoding.changed(is_for_edits=True)
     return [Detail.of(encoding, text, before) for text, before in parts]
 
 
 def measure_long(encoding: Encoding, text: str, before: str) -> list[Block]:
     """Cut a text into blocks, and measure them."""
-    return measure_each(encoding, list(encoding.cuts.parts([text], _BULK, before)))
+    encoding = encoding.changed(is_for_edits=len(text) < _WORTH_LOADING)
+    return [Block.measure(encoding, *part) for part in encoding.cuts.parts([text], _BULK, before)]
 
 
 def overlapping(tokens: Tokens, start: int, end: int | None) -> slice:

@@ -1,8 +1,8 @@
 """An index of a rank file, which finds the entries that occur in a text without reading them all.
 
-The file holds a header, some sizes, a table of groups, each entry's rank, each rank's offset, and
-the entries. Entries are sorted and grouped by their first two bytes. 0xff ends each of them, since
-UTF-8 never holds that byte.
+The file holds a header, two sizes, the ranks of single bytes, a table of groups, each entry's rank,
+each rank's offset, and the entries. Entries are sorted and grouped by their first two bytes. 0xff
+ends each of them, since UTF-8 never holds that byte.
 """
 
 import contextlib
@@ -10,8 +10,7 @@ import sys
 import zlib
 from array import array
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Mapping
+from itertools import accumulate
 from pathlib import Path
 
 from tokui.atomic import write_atomically
@@ -49,27 +48,35 @@ class RankIndex:
         return cls(body) if data[:length] == _header(checksum, body) else None
 
     @classmethod
-    def build(cls, ranks: Mapping[bytes, int], path: Path, checksum: str) -> "RankIndex | None":
-        """Make the index of some ranks, and keep it at a path if that is possible."""
-        groups = defaultdict(list)
-        for entry in ranks:
-            groups[entry[:2]].append(entry)
-        entries: list[bytes] = []
-        table, offsets = array("I"), array("I", [2**32 - 1]) * (max(ranks.values()) + 1)
-        offset = 0
-        for number in range(_GROUPS):
-            table.extend((len(entries), offset))
-            for entry in sorted(groups.get(number.to_bytes(2), ())):
-                offsets[ranks[entry]] = offset
-                offset += len(entry) + 1
-                entries.append(entry)
-        table.extend((len(entries), offset))
-        joined = _END.join(entries) + _END
-        if joined.count(_END) != len(entries):  # no known file has such an entry
-            return None
-        head = [len(ranks), max(map(len, entries)), *(ranks[bytes([byte])] for byte in range(256))]
-        sorted_ranks = array("I", [*map(ranks.__getitem__, entries), len(offsets)])
-        body = b"".join([array("I", head), table, sorted_ranks, offsets, joined])
+    def build(
+        cls, entries: list[bytes], ranks: "array[int]", path: Path, checksum: str
+    ) -> "RankIndex":
+        """Index a known rank file's two columns, and keep it at a path if that is possible."""
+        # Arrays, and entries that are made anew in their order, keep the memory's reads in order.
+        order = array("I", sorted(range(len(entries)), key=entries.__getitem__))
+        head = [len(entries), max(map(len, entries))]
+        for byte in range(256):
+            head.append(
+                ranks[order.pop(bisect_left(order, bytes([byte]), key=entries.__getitem__))]
+            )
+        joined = _END.join(map(entries.__getitem__, order)) + _END
+        entries, ranks = joined.split(_END)[:-1], array("I", map(ranks.__getitem__, order))
+        assert len(entries) == len(ranks), "no known file has 0xff in a longer entry"
+        starts = array("I", accumulate(map((1).__add__, map(len, entries)), initial=0))
+        table, first = array("I"), 0
+        while first < len(entries):  # an empty group starts where the next one does
+            group = entries[first][:2]
+            table += array("I", [first, starts[first]]) * (
+                int.from_bytes(group) + 1 - len(table) // 2
+            )
+            first = bisect_left(entries, group + _END, first)
+        table += array("I", [first, starts[first]]) * ((_TABLE - len(table)) // 2)
+        offsets = array("I", [len(joined)]) * (max(*head[2:], max(ranks)) + 1)
+        for rank, start in zip(ranks, starts, strict=False):
+            offsets[rank] = start
+        body = b"".join(
+            [array("I", head), table, ranks, array("I", [len(offsets)]), offsets, joined]
+        )
         with contextlib.suppress(OSError):
             write_atomically(path, [_header(checksum, body), body])
         return cls(body)
@@ -88,6 +95,13 @@ class RankIndex:
                 if entries[at] == prefix:
                     found[prefix] = self._ranks[first + at]
         return found
+
+    def rank(self, entry: bytes, default: int) -> int:
+        if len(entry) == 1:
+            return self._single_ranks[entry[0]]
+        entries, first = self._groups.get(entry[:2]) or self._read_group(entry[:2])
+        at = bisect_left(entries, entry)
+        return self._ranks[first + at] if entries[at : at + 1] == [entry] else default
 
     def piece(self, rank: int) -> bytes | None:
         if not 0 <= rank < len(self._offsets):

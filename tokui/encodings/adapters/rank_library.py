@@ -1,33 +1,30 @@
 """tiktoken's object for a rank file, built only as far as the texts so far need it.
 
 tiktoken looks up only byte strings that occur in its text. So an object that has just those
-entries, with their true ranks, gives the same ids. It is built in about a millisecond, where the
+entries, with their true ranks, gives the same ids. It is built in a few milliseconds, where the
 whole vocabulary stops every thread for a fifth of a second.
 """
 
 import os
-import re
 from array import array
 from binascii import a2b_base64
-from collections.abc import Mapping
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from threading import Lock
 
 import tiktoken
 
 from tokui.encodings.adapters.rank_index import RankIndex
-from tokui.encodings.cuts import BEFORE_SPACE
-from tokui.encodings.patterns import grouped, narrowed
+from tokui.encodings.patterns import grouped
 from tokui.encodings.store.rank_specs import CHECKSUMS, RankSpec
 from tokui.errors import InputError
 
 # tiktoken panics when a pattern matches empty text, unless the empty text has a rank.
 EMPTY_MATCH = 2**32 - 2
 SHORT = 1 << 15  # characters of text, up to which the index is faster than the whole vocabulary
-_COST_OF_A_BUILD = SHORT // 32
-_WORDS_KEPT = 512
+_COST_OF_A_BUILD = SHORT // 8
 
 
 class RankLibrary:
@@ -52,13 +49,9 @@ class RankLibrary:
         named = reversed(list(spec.special_tokens.items()))  # of two names for an id, the first
         self._special_pieces = {id: text.encode() for text, id in named}
         self.index = self._open_index(index_folder) if index_folder else None
-        self._partial: tuple[str, tiktoken.Encoding] | None = None  # with the text that it is for
-        self._allowance = SHORT  # what may still be spent on texts that nobody announced
-        if self.index:
-            self.size = self.index.size
-            self._ranks_in = lru_cache(_WORDS_KEPT)(self.index.ranks_in)
-        else:
-            self.size = len(self.ranks)
+        self._allowance = SHORT  # what may still be spent on small objects
+        self.size = self.index.size if self.index else len(self.ranks)
+        if not self.index:
             self.whole()
 
     @cached_property
@@ -68,36 +61,29 @@ class RankLibrary:
     def whole(self) -> tiktoken.Encoding:
         with self._whole_lock:
             if self._whole is None:
-                pattern = grouped(self._spec.pattern)
-                self._whole = self._build(pattern, self.ranks, self._spec.special_tokens)
+                self._whole = self._build(self.ranks)
             return self._whole
-
-    def expect(self, text: str) -> tiktoken.Encoding:
-        """Get ready for a text and its parts. A short one does not need the whole vocabulary."""
-        if self._whole or not self.index or len(text) > SHORT:
-            return self.whole()
-        if (partial := self._partial) and text in partial[0]:
-            return partial[1]
-        ranks = dict(self.index.single_bytes)
-        for word in set(re.split(BEFORE_SPACE, text)):  # no token crosses a safe cut
-            ranks |= self._ranks_in(word.encode())
-        special = {  # tiktoken is slow with none
-            token: id
-            for number, (token, id) in enumerate(self._spec.special_tokens.items())
-            if not number or token in text
-        }
-        library = self._build(narrowed(self._spec.pattern, text), ranks, special)
-        self._partial = text, library
-        return library
 
     def for_text(self, text: str) -> tiktoken.Encoding:
-        """Like `expect`, but after many texts it builds the whole vocabulary, which then pays."""
-        if self._whole:
-            return self._whole
-        if (partial := self._partial) and text in partial[0]:
-            return partial[1]
+        """A small object for the first few short texts. After those, the whole vocabulary pays."""
         self._allowance -= len(text) + _COST_OF_A_BUILD
-        return self.expect(text) if self._allowance >= 0 else self.whole()
+        return self.for_short_text(text) if self._allowance >= 0 else self.whole()
+
+    def for_short_text(self, text: str) -> tiktoken.Encoding:
+        if self._whole or not self.index:
+            return self.whole()
+        return self._build(self.index.single_bytes | self.index.ranks_in(text.encode()))
+
+    def encode_words(self, text: str) -> list[int] | None:
+        """Encode a short, plain text with no tiktoken object. None means that one is needed."""
+        return self._word_encoder(text) if self.index and not self._whole else None
+
+    @cached_property
+    def _word_encoder(self) -> Callable[[str], list[int] | None]:
+        from tokui.encodings.adapters.rank_words import word_encoder
+
+        assert self.index
+        return word_encoder(self._spec.pattern, self.index)
 
     def piece(self, id: int) -> bytes | None:
         if id in self._special_pieces:
@@ -109,15 +95,13 @@ class RankLibrary:
         except (KeyError, OverflowError):
             return None
 
-    def _build(
-        self, pattern: str, ranks: dict[bytes, int], special: Mapping[str, int]
-    ) -> tiktoken.Encoding:
+    def _build(self, ranks: dict[bytes, int]) -> tiktoken.Encoding:
         try:
             return tiktoken.Encoding(
                 self._spec.file,
-                pat_str=pattern,
+                pat_str=grouped(self._spec.pattern),
                 mergeable_ranks=ranks | self._extra if self._extra else ranks,
-                special_tokens=dict(special),
+                special_tokens=dict(self._spec.special_tokens),
             )
         except (ValueError, OverflowError) as error:
             cause = f"{self._spec.file}: tiktoken refuses its pattern or ranks: {error}"
@@ -133,7 +117,7 @@ class RankLibrary:
             folder.mkdir(parents=True, exist_ok=True)
         if not os.access(folder, os.W_OK):
             return None
-        return RankIndex.build(parse_ranks(self._data, self._source), path, checksum)
+        return RankIndex.build(*_columns(self._data), path, checksum)
 
 
 def packed_ids(library: tiktoken.Encoding, text: str, allowed_special: set[str]) -> bytes:
@@ -148,17 +132,24 @@ def packed_ids(library: tiktoken.Encoding, text: str, allowed_special: set[str])
 
 def parse_ranks(data: bytes, source: str) -> dict[bytes, int]:
     """Read and check the ranks: tiktoken panics on a repeated rank or a missing byte."""
-    ranks: dict[bytes, int] = {}
-    start = 0
     try:
-        while start < len(data):  # in slices, between which other threads get their turn
-            cut = data.find(b"\n", start + (1 << 14)) + 1 or len(data)
-            fields, start = data[start:cut].split(), cut
-            ranks.update(zip(map(a2b_base64, fields[::2]), map(int, fields[1::2]), strict=True))
-    except ValueError as error:
+        ranks = dict(zip(*_columns(data), strict=True))
+    except (ValueError, OverflowError) as error:
         raise InputError(f"{source}: not a rank file: a line is not base64 and a rank") from error
     if len(set(ranks.values())) < len(ranks):
         raise InputError(f"{source}: a corrupt rank file: two entries have one rank")
     if any(bytes([byte]) not in ranks for byte in range(256)):
         raise InputError(f"{source}: a corrupt rank file: not every byte has a rank")
     return ranks
+
+
+def _columns(data: bytes) -> tuple[list[bytes], "array[int]"]:
+    entries: list[bytes] = []
+    ranks = array("I")
+    start = 0
+    while start < len(data):  # in slices, between which other threads get their turn
+        cut = data.find(b"\n", start + (1 << 14)) + 1 or len(data)
+        fields, start = data[start:cut].split(), cut
+        entries += map(a2b_base64, fields[::2])
+        ranks.extend(map(int, fields[1::2]))
+    return entries, ranks

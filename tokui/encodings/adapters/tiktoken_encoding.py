@@ -63,10 +63,6 @@ class RankEncoding(LibraryEncoding):
     def ranks(self) -> dict[bytes, int]:
         return self._library.ranks
 
-    def expect(self, text: str) -> None:
-        if len(text) <= SHORT:
-            self._library.expect(self.normalise(well_formed(text)))
-
     def helped_by(self, run: Callable[..., Any] | None) -> Self:
         other = self.changed()
         other._elsewhere = run
@@ -202,12 +198,16 @@ class RankEncoding(LibraryEncoding):
         return len(self._packed_ids(self.normalise(well_formed(text)), allowed)) // _ID_BYTES
 
     def _packed_ids(self, text: str, allowed_special: set[str]) -> bytes:
-        if not self._elsewhere:
-            library = self._library.for_text(text)
-        elif current_thread() is main_thread() and len(text) <= SHORT:  # it must not wait
-            library = self._library.expect(text)
-        else:
+        must_not_wait = self.is_for_edits or (self._elsewhere and current_thread() is main_thread())
+        if must_not_wait and len(text) <= SHORT:
+            is_plain = not any(token in text for token in allowed_special)
+            if is_plain and (ids := self._library.encode_words(text)) is not None:
+                return array("I", ids).tobytes()
+            library = self._library.for_short_text(text)
+        elif self._elsewhere:
             return bytes(self._elsewhere(RankEncoding._packed_ids, text, allowed_special))
+        else:
+            library = self._library.for_text(text)
         try:
             return packed_ids(library, text, allowed_special)
         except ValueError as error:
