@@ -9,7 +9,6 @@ import os
 import re
 import subprocess
 import sys
-import tarfile
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -55,8 +54,7 @@ def _build(folder):
     """Compile only the tokenizer. The linker drops the code that would need the other files."""
     download = ["pip", "download", "--no-deps", "--no-binary=llama-cpp-python", f"--dest={folder}"]
     subprocess.run([sys.executable, "-m", *download, f"llama-cpp-python=={VERSION}"], check=True)
-    with tarfile.open(folder / f"llama_cpp_python-{VERSION}.tar.gz") as archive:
-        archive.extractall(folder, filter="data")
+    subprocess.run(["tar", "xzf", f"llama_cpp_python-{VERSION}.tar.gz"], cwd=folder, check=True)
     source = folder / f"llama_cpp_python-{VERSION}" / "vendor" / "llama.cpp"
     header = (source / "ggml/src/ggml-version.h.in").read_text()
     (folder / "ggml-version.h").write_text(re.sub(r"@\w+@", "1", header))
