@@ -8,7 +8,7 @@ PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 # Without bytecode, each process that a test starts would compile tokui again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-fast lint bench screenshot gguf-reference
+.PHONY: run test test-fast lint bench accuracy missing-figures screenshot gguf-reference
 
 run: $(VENV)/app.stamp
 	@$(BIN)/tokui $(ARGS)
@@ -28,6 +28,15 @@ lint: $(VENV)/lint.stamp
 
 bench: $(VENV)/test.stamp $(VENV)/bench.stamp
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# Compares counts with recorded bills, and writes the errors that labels show: see docs/counting.md.
+accuracy: $(VENV)/test.stamp
+	@test -n "$(RECORDINGS)" || { echo "Name the recordings: make accuracy RECORDINGS=FILE" >&2; exit 2; }
+	$(BIN)/python -m benchmarks.accuracy "$(RECORDINGS)" $(if $(GEMMA),--gemini "$(GEMMA)") $(ARGS)
+
+# Lists the models in the installed SDKs and genai-prices for which tokui lacks a figure.
+missing-figures: $(VENV)/test.stamp
+	$(BIN)/python -m benchmarks.missing_figures
 
 screenshot: $(VENV)/test.stamp
 	$(BIN)/python -m docs.screenshot

@@ -191,7 +191,63 @@ _OPENTELEMETRY = [
     },
 ]
 _HELLO = {"model": "gpt-4o", "messages": [{"role": "user", "content": "Hello"}]}
+_CONVERSE = {
+    "modelId": "us.anthropic.claude-sonnet-4-5-20250929-v1:0",
+    "system": [{"text": "Be brief."}, {"cachePoint": {"type": "default"}}],
+    "messages": [
+        {"role": "user", "content": [{"text": "Weather here?"}]},
+        {
+            "role": "assistant",
+            "content": [
+                {"toolUse": {"toolUseId": "c1", "name": "weather", "input": {"city": "Oslo"}}}
+            ],
+        },
+        {
+            "role": "user",
+            "content": [{"toolResult": {"toolUseId": "c1", "content": [{"text": "3 degrees"}]}}],
+        },
+    ],
+    "toolConfig": {
+        "tools": [
+            {
+                "toolSpec": {
+                    "name": "weather",
+                    "description": "The forecast",
+                    "inputSchema": {"json": _SCHEMA},
+                }
+            },
+            {"cachePoint": {"type": "default"}},
+        ],
+        "toolChoice": {"auto": {}},
+    },
+    "inferenceConfig": {"maxTokens": 100, "temperature": 0},
+}
+_INTERACTIONS = {
+    "model": "gemini-3.5-flash",
+    "system_instruction": "Be brief.",
+    "input": [
+        {"type": "user_input", "content": [{"type": "text", "text": "Weather here?"}]},
+        {"type": "function_call", "id": "c1", "name": "weather", "arguments": {"city": "Oslo"}},
+        {"type": "function_result", "call_id": "c1", "result": "3 degrees"},
+    ],
+    "tools": [{"type": "function", **_FUNCTION}],
+    "generation_config": {"max_output_tokens": 100, "thinking_level": "low"},
+}
+_LOADED_TOOLS = {
+    "input": [
+        {"role": "user", "content": "Weather here?"},
+        {
+            "type": "additional_tools",
+            "role": "developer",
+            "tools": [{"type": "function", **_FUNCTION}],
+        },
+    ],
+    "text": {"format": {"type": "json_schema", "name": "forecast", "schema": _SCHEMA}},
+}
 _SHAPES = {
+    "converse": _CONVERSE,
+    "interactions": _INTERACTIONS,
+    "loaded tools": _LOADED_TOOLS,
     "plain chat": _HELLO,
     "chat completions": _CHAT,
     "older functions": _HELLO | {"functions": [_FUNCTION], "function_call": {"name": "weather"}},

@@ -24,8 +24,8 @@ def seen(value):
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("name", ["gpt-4o", "o200k_base", "claude", SMOLLM])
 def test_a_text_planted_anywhere_is_counted_or_named(shape, name):
-    if (shape, name) == ("mcp", SMOLLM):
-        name = "bytes"  # a template needs a message
+    if (shape, name) == ("mcp", SMOLLM) or (shape, name) == ("loaded tools", SMOLLM):
+        name = "bytes"  # a template needs a message, and names loaded tools only as a whole
     before = report(SHAPES[shape], name)
     least = encoding(name).count(LONG_TEXT) * 0.9
     for path, request in planted(SHAPES[shape]):

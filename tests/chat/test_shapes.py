@@ -37,6 +37,7 @@ def conversation(request):
         *(("plain chat", "chat-completions"), ("openai batch line", "chat-completions")),
         *(("anthropic", "anthropic"), ("anthropic batch", "anthropic"), ("gemini", "gemini")),
         *(("responses", "responses"), ("mcp", "mcp-tools"), ("litellm", "litellm")),
+        *(("converse", "bedrock-converse"), ("interactions", "gemini-interactions")),
         *(("opentelemetry", "opentelemetry"), ("opentelemetry span", "opentelemetry")),
     ],
 )
@@ -102,6 +103,30 @@ def test_opentelemetry_messages_are_the_conversation_that_they_record():
     }
     assert report(as_strings).tokens == report(span).tokens
     assert rows(report(as_strings))[1] == ("tool", "weather")
+
+
+@pytest.mark.parametrize("shape", ["converse", "interactions"])
+def test_converse_and_interactions_hold_the_same_conversation_and_name_their_model(shape):
+    request, span = read_value(SHAPES[shape]), read_value(SHAPES["opentelemetry span"])
+    assert conversation(request) == conversation(span)
+    assert (request.tools[0].parameters, request.reserve) == (span.tools[0].parameters, 100)
+    assert read_model(requested_encoding(request, OFFLINE)).version in ((4, 5), (3, 5))
+
+
+def test_converse_has_its_cache_points_and_its_forced_tool():
+    request = json.loads(json.dumps(SHAPES["converse"]))
+    request["toolConfig"]["toolChoice"] = {"tool": {"name": "weather"}}
+    counted = report(request, "claude-sonnet-4-5")
+    assert [counted.parts[point.part].label for point in counted.breakpoints] == [
+        "weather",
+        "system",
+    ]
+    assert (counted.request.forced, counted.uncounted) == ("weather", ())
+
+
+def test_gemini_takes_its_tools_as_one_object():
+    request = SHAPES["gemini"]
+    assert read_value(request | {"tools": request["tools"][0]}).tools == read_value(request).tools
 
 
 def test_litellms_tools_are_counted(tokui):

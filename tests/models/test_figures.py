@@ -2,8 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.vocabularies import OFFLINE
 from tokui.models import figures as model_figures
 from tokui.models.figures import ModelFigures
+from tokui.models.lookup import price_of
 from tokui.models.model import read_model
 from tokui.settings import read_toml
 
@@ -56,3 +58,22 @@ def test_a_figure_that_the_file_lacks_is_unknown():
         None,
     )
     assert read_toml(Path(model_figures.__file__).with_suffix(".toml"))["date"].year >= 2026
+
+
+@pytest.mark.parametrize(
+    ("model", "limit"),
+    [
+        *(("gpt-5.6-sol", 922_000), ("gpt-6.2-sol", 922_000), ("gpt-5.2-pro", 272_000)),
+        *(("gpt-5.3-codex", 272_000), ("gpt-5.4-mini", 272_000), ("gpt-5.4", None)),
+        *(("gpt-5-chat-latest", 128_000), ("gpt-5.3-chat-latest", 128_000)),
+    ],
+)
+def test_openais_input_limits(model, limit):
+    assert read_model(model).figures.input_limit == limit
+
+
+def test_the_newest_models_have_a_window_and_a_least_cached_length():
+    for name in ("gemini-2.5-pro", "gemini-3.1-pro-preview"):
+        assert price_of(read_model(name), OFFLINE).window == 1_048_576
+    for name in ("claude-sonnet-5-5", "claude-fable-5", "claude-mythos-5-1"):
+        assert read_model(name).figures.least_cached == 512

@@ -32,7 +32,9 @@ def test_costs_are_the_librarys_tiers_included(model, tokens):
     ours = price_of(read_model(model), OFFLINE)
     assert ours.cost(TokenUsage(tokens)) == pytest.approx(float(theirs.input_price))
     assert Plan(reserve=9).reserve_cost(ours, tokens) == pytest.approx(float(theirs.output_price))
-    assert ours.window == theirs.model.context_window
+    assert ours.window == (
+        theirs.model.context_window or 1_048_576
+    )  # the library has none for Gemini 2.5 Pro
     assert genai_prices.__version__ in ours.source
 
 

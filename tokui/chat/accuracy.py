@@ -1,6 +1,5 @@
 """Say how far an estimate can be trusted, from the errors that `make accuracy` measured."""
 
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -44,7 +43,7 @@ def with_measured_error(
         return trust
     kind, errors = request_kind(report.request), _errors()
     error = errors.get(family, {}).get(kind) or errors.get(model.provider or "", {}).get(kind)
-    return replace(trust, error=error)
+    return Trust(trust.caveats, trust.assumptions, trust.word, error)
 
 
 @cache

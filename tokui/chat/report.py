@@ -64,7 +64,7 @@ class Segment(NamedTuple):
     mark: Mark = Mark.TEXT
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed; a frozen one is slow to make
 class Part:
     """The tokens of one message, one tool, or what the provider adds around them."""
 

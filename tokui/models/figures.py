@@ -40,10 +40,10 @@ class OpenAiFraming(NamedTuple):
     legacy_call: int  # in place of `call`, under the older key `functions`
     legacy_forced: int
     # In the file, `false` stands for None.
-    shared_message: int | None  # in place of `own_message`; None if a system message never shares
+    system_heading: str | None  # opens a system message that the tools join; None if they never do
     parallel_calls: int | None  # None if each is written as a single call
-    forced: int | None  # beside the tool's name; None if the reply's header does not name it
-    schema_name: int | None  # the same for the name of the reply's schema
+    forced: int | None  # beside the tool's name; None if the reply's header names nothing
+    schema_name: int | None  # beside the schema's name, in each header of the assistant
 
 
 class ClaudeFraming(NamedTuple):
@@ -180,7 +180,7 @@ class ModelFigures:
 
 
 def _openai_framing(**values: Any) -> OpenAiFraming:
-    optional = ("shared_message", "parallel_calls", "forced", "schema_name")
+    optional = ("system_heading", "parallel_calls", "forced", "schema_name")
     values.update({key: None for key in optional if values[key] is False})
     return OpenAiFraming(**values)
 

@@ -15,11 +15,13 @@ ALIASES = {
     "haiku": "claude-haiku-4-5",
     "gemini": "gemini-3.5-flash",
 }
-# Lists show these first.
+# Lists show these first: for each maker, those whose tokenizer is known, and then the newest.
+# None has a date to be shut down in its SDK.
 LEADING_MODELS = (
-    *("gpt-5.6-sol", "gpt-5.6-terra", "gpt-5.6-luna"),
-    *("claude-sonnet-5", "claude-opus-5", "claude-haiku-4-5"),
-    *("gemini-3.5-flash", "gemini-3.1-pro-preview"),
+    *("gpt-5.6-sol", "gpt-5.6-terra", "gpt-5.6-luna", "gpt-6.3-astra", "gpt-6.2-sol"),
+    *("claude-sonnet-5", "claude-opus-5", "claude-haiku-4-5", "claude-sonnet-5-6"),
+    *("claude-opus-5-6", "claude-haiku-5-5"),
+    *("gemini-3.5-flash", "gemini-3.1-pro-preview", "gemini-3.8-flash"),
 )
 # For each of OpenAI's encodings, the newest model that uses it.
 EXAMPLE_MODELS = {
@@ -30,7 +32,7 @@ EXAMPLE_MODELS = {
 }
 _OTHER_MODELS = (
     *("gpt-5", "gpt-5-mini", "gpt-4.1", "gpt-4o", "gpt-4o-mini"),
-    *("claude-sonnet-5-5", "claude-opus-5-5", "claude-haiku-5-5", "claude-fable-5"),
+    *("claude-sonnet-5-5", "claude-opus-5-5", "claude-fable-5"),
     *("claude-opus-4-8", "claude-opus-4-7", "claude-opus-4-6", "claude-sonnet-4-6"),
     *("claude-opus-4-5", "claude-sonnet-4-5"),
     *("gemini-3.1-flash-lite", "gemini-3-pro-preview", "gemini-3-flash-preview", "gemini-2.5-pro"),
@@ -102,9 +104,14 @@ class Model(NamedTuple):
     @property
     def figures(self) -> "ModelFigures":
         """Its limits, framing and cache rules. Its prices come from `price_of`."""
-        from tokui.models.figures import figures_of
+        return _figures(self)
 
-        return figures_of(self.base_name, self.name) if self.provider else figures_of("")
+
+@lru_cache(maxsize=256)
+def _figures(model: Model) -> "ModelFigures":
+    from tokui.models.figures import figures_of
+
+    return figures_of(model.base_name, model.name) if model.provider else figures_of("")
 
 
 @lru_cache(maxsize=1024)

@@ -237,3 +237,12 @@ def test_the_money_for_a_hit_a_miss_and_many_calls(tokui, load_once):
     assert halved["miss"] == pytest.approx(expected["miss"] / 2)
     printed = tokui(*arguments, "--calls", 1000).out
     assert "1,000 calls" in printed and printed.count("with a miss") == 2
+
+
+def test_openais_cache_serves_only_up_to_what_is_reusable(tokui):
+    def shown(request):
+        return tokui("diff", *("-t", json.dumps(request)) * 2).out
+
+    assert "up to 1,792 tokens reusable" in shown(openai(LONG, "Hi", "gpt-4o"))
+    promised = shown(claude(system=[text(LONG, **MARK)]))
+    assert "tokens reusable" in promised and "up to" not in promised

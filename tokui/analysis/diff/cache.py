@@ -49,6 +49,7 @@ class CacheReuse:
     stored_for_an_hour: int = 0  # how many of those get the longer lifetime
     advice: str = ""  # where a breakpoint would have helped
     warnings: tuple[str, ...] = ()
+    is_promised: bool = True  # False if the provider often serves less, or nothing
 
     @property
     def written(self) -> int:
@@ -96,10 +97,10 @@ def cache_reuse(
     if rules is None:
         return CacheReuse(None, f"the cache rules of {model} are not known")
     if rules.automatic and not rules.explicit_breakpoints:
-        return _automatic(rules, least or 0, shared, b_tokens, pair)
+        return replace(_automatic(rules, least or 0, shared, b_tokens, pair), is_promised=False)
     if pair is None:
         return CacheReuse(None, f"{model} caches up to a breakpoint, so compare whole requests")
-    reuse = _at_breakpoints(rules, least or 0, pair)
+    reuse = replace(_at_breakpoints(rules, least or 0, pair), is_promised=not rules.automatic)
     if least is None:
         unknown = f"The least length that {model} caches is not known, so any length is accepted."
         return replace(reuse, warnings=(*reuse.warnings, unknown))

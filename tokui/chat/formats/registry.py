@@ -7,7 +7,9 @@ from tokui.chat.formats import (
     anthropic,
     anthropic_batch,
     chat_completions,
+    converse,
     gemini,
+    interactions,
     litellm,
     mcp,
     opentelemetry,
@@ -49,6 +51,8 @@ class RequestListFormat(Protocol):
 FORMATS: tuple[RequestFormat, ...] = (
     litellm,
     opentelemetry,
+    converse,
+    interactions,
     gemini,
     responses,
     mcp,

@@ -11,8 +11,8 @@ from tokui.chat.request import (
     RESULT_ROLES,
     SYSTEM_ROLES,
     BlockKind,
-    Call,
     ContentBlock,
+    Json,
     Message,
     Request,
     Tool,
@@ -65,7 +65,9 @@ class _Writer:
         if request.tools:
             self._write_tools()
         if system:
-            prompt.mark(has_system and bool(request.tools), prompt.heading("system"))
+            has_gap = has_system and bool(request.tools)
+            joins_gap = has_gap and "".join(system[0].texts).startswith("\n")
+            prompt.mark(has_gap and not joins_gap, prompt.heading("system"))
             prompt.cut(_NO_SPACE)
             self._write_texts(system)
         if schema := request.reply_schema:
@@ -161,21 +163,22 @@ class _Writer:
                     has_text |= block.kind is BlockKind.TEXT and bool(block.text)
                 else:
                     written += 1
-                    if written == 1:
-                        self._start_calls(has_text=has_text)
-                    prompt.write(_invocation(block.call))
-                    prompt.add_tokens(rules.call + rules.parameter * len(block.call.as_object))
-                    prompt.write("</function_calls>" if written == total else "")
+                    before = self._start_calls(has_text=has_text) if written == 1 else ""
+                    arguments = block.call.as_object
+                    after = "</function_calls>" if written == total else ""
+                    prompt.write(before + _invocation(block.call.name, arguments) + after)
+                    prompt.add_tokens(rules.call + rules.parameter * len(arguments))
                 prompt.end_block(block)
             prompt.end_message(message)
 
-    def _start_calls(self, *, has_text: bool) -> None:
+    def _start_calls(self, *, has_text: bool) -> str:
+        """Add what a turn with calls costs, and return the text that opens them."""
         prompt, rules = self._prompt, self._rules
-        prompt.write("\n\n<function_calls>\n" if has_text else "<function_calls>\n")
         prompt.add_tokens(rules.calls + (rules.text_before_calls if has_text else 0))
         if not (has_text or self._has_called or self._is_forced):
             prompt.add_tokens(rules.first_calls)
         self._has_called = True
+        return "\n\n<function_calls>\n" if has_text else "<function_calls>\n"
 
     def _write_results(self, messages: Sequence[Message]) -> None:
         """One result stands alone. Each of several has its tool's name."""
@@ -193,12 +196,17 @@ class _Writer:
             if number == len(messages):
                 closing += "</function_results>"
             prompt.start_part()
-            prompt.write(opening)
             prompt.add_tokens(self._rules.error if is_error else 0)
-            for block in message.blocks:
-                self._write_block(block, message)
-                prompt.end_block(block)
-            prompt.write(closing)
+            match message.blocks:
+                case [only] if only.kind is BlockKind.TEXT and not only.label:  # kept fast
+                    prompt.write(opening + only.text + closing)
+                    prompt.end_block(only)
+                case blocks:
+                    prompt.write(opening)
+                    for block in blocks:
+                        self._write_block(block, message)
+                        prompt.end_block(block)
+                    prompt.write(closing)
             prompt.end_message(message)
 
     def _write_block(self, block: ContentBlock, message: Message) -> None:
@@ -209,7 +217,7 @@ class _Writer:
             if block.hidden:
                 prompt.not_counted.add("the API's instructions for citations")
         elif block.call:
-            prompt.write(_invocation(block.call))
+            prompt.write(_invocation(block.call.name, block.call.as_object))
         elif block.kind is BlockKind.THINKING:
             if prompt.figures.drops_earlier_thinking and message.number < prompt.last_question:
                 return
@@ -228,7 +236,7 @@ class _Writer:
 
     def _loaded_tools(self, block: ContentBlock) -> list[Tool]:
         """The functions whose definitions the API puts in place of a block."""
-        if block.label not in ("tool_reference", "tool_addition"):
+        if not block.tools and block.label not in ("tool_reference", "tool_addition"):
             return []
         self._tools.update({tool.name: tool for tool in block.tools})
         tools = block.tools or [self._tools.get(block.hidden)]
@@ -247,12 +255,12 @@ def _definition(tool: Tool) -> str:
     return f"<function>{_SORTED.encode(members)}</function>"
 
 
-def _invocation(call: Call) -> str:
+def _invocation(tool: str, arguments: Json) -> str:
     parameters = [
         _element("parameter", name, value if isinstance(value, str) else spaced(value))
-        for name, value in call.as_object.items()
+        for name, value in arguments.items()
     ]
-    return _element("invoke", call.name, "\n" + "".join(parameters))
+    return _element("invoke", tool, "\n" + "".join(parameters))
 
 
 def _element(tag: str, name: str, content: str) -> str:

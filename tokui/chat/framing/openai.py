@@ -90,10 +90,10 @@ class _Writer:
             self.is_exact = False
             opens = bool(messages) and messages[0].role in SYSTEM_ROLES
             has_text = request.reply_schema or any(map(_is_listed, request.tools))
-            if opens and has_text and rules.shared_message is not None:
-                self._write_message(messages[0], close=False)
+            if opens and has_text and rules.system_heading is not None:
+                self._start_message(messages[0], rules.system_heading)
+                self._write_content(messages[0])
                 prompt.write("\n\n")
-                prompt.add_tokens(rules.shared_message)
             else:
                 if opens:
                     self._write_message(messages[0])
@@ -123,7 +123,7 @@ class _Writer:
             prompt.write(request.forced if is_legacy else f"functions.{request.forced}")
         elif request.tools and request.tool_choice == "none":
             prompt.add_tokens(rules.no_tool)
-        elif not request.tools:
+        elif not request.tools and rules.forced is not None:
             self._name_schema()
         prompt.mark(0, _SEPARATOR)
 
@@ -171,32 +171,35 @@ class _Writer:
                 prompt.add_tool(tool, text)
             else:
                 prompt.write(text)
-            prompt.write(after)
+            if after:
+                prompt.cut()
+                prompt.write(after)
             current = space
         if current:
             prompt.write(f"}} // namespace {current}")
 
     def _function(self, tool: Tool) -> str:
-        if any(option.name == "input_examples" for option in tool.options):
+        if tool.options and any(option.name == "input_examples" for option in tool.options):
             self._prompt.not_counted.add("key input_examples", tool.title)
         schema = self._schemas.read(tool.parameters, tool.title)
         return function_type(tool.name, tool.description, schema)
 
-    def _write_message(self, message: Message, *, close: bool = True) -> None:
-        prompt = self._prompt
+    def _write_message(self, message: Message) -> None:
         if message.blocks and (message.blocks[0].tools or message.blocks[0].label == "reasoning"):
-            prompt.start_part()  # an item of Responses that is no message
-            close = False
+            self._prompt.start_part()  # an item of Responses that is no message
+            self._write_content(message)
         else:
             self._start_message(message)
+            self._write_content(message)
+            self._prompt.mark(0, _END)
+
+    def _write_content(self, message: Message) -> None:
         for block in message.blocks:
             self._write_block(block, message)
-            prompt.end_block(block)
-        prompt.end_message(message)
-        if close:
-            prompt.mark(0, _END)
+            self._prompt.end_block(block)
+        self._prompt.end_message(message)
 
-    def _start_message(self, message: Message) -> None:
+    def _start_message(self, message: Message, heading: str = "") -> None:
         prompt, rules, role = self._prompt, self._rules, message.role
         extra = rules.assistant if role == "assistant" else 0
         if role not in _PLAIN_ROLES or message.flags or (message.name and rules.assistant):
@@ -211,6 +214,7 @@ class _Writer:
             prompt.start_part()
             prompt.write(message.name if rules.name_replaces_role else f":{message.name}")
         prompt.mark(0, _SEPARATOR)
+        prompt.write(heading)
         if not message.name:
             prompt.start_part()
 
@@ -222,7 +226,8 @@ class _Writer:
 
     def _write_block(self, block: ContentBlock, message: Message) -> None:
         prompt = self._prompt
-        prompt.cut()
+        if block is not message.blocks[0]:
+            prompt.cut()
         if block.kind is BlockKind.TEXT:
             prompt.write(block.text)
             return

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from tokui.chat.formats.common.fields import names
 from tokui.chat.images import image_tokens
@@ -32,6 +32,11 @@ _BUILT_IN_OPTIONS = names("""
     googleSearch google_search urlContext url_context
 """)
 _SEAM = 12  # where two texts meet, only this many characters of each are counted again
+
+
+@lru_cache(maxsize=64)
+def _heading(words: str, starts_line: bool) -> Segment:
+    return Segment(f"[{words}]\n" if starts_line else f"\n[{words}]\n", Mark.HEADING)
 
 
 class Prompt:
@@ -64,9 +69,10 @@ class Prompt:
         if not text:
             return
         tokens = self._count(text)
-        if self._tail:
+        tail = self._tail
+        if tail:
             tokens += self._seam(text)
-        self._tail = (self._tail + text[-_SEAM:])[-_SEAM:]
+        self._tail = text[-_SEAM:] if len(text) >= _SEAM else (tail + text)[-_SEAM:]
         self._add(Segment(text), tokens)
 
     def write_token(self, token: Segment) -> None:
@@ -96,7 +102,7 @@ class Prompt:
     def heading(self, words: str) -> Segment:
         """tokui's own words, on a line of their own."""
         starts_line = not self._reading or self._reading[-1].text.endswith("\n")
-        return Segment(f"[{words}]\n" if starts_line else f"\n[{words}]\n", Mark.HEADING)
+        return _heading(words, starts_line)
 
     def stand_in(self, words: str, tokens: int) -> None:
         """Add something that has no known text, such as an image."""

@@ -48,18 +48,17 @@ class SchemaReader:
         if depth > _DEEPEST or (inside and self._copies > _MOST_COPIES):
             self._not_counted.add("the deepest levels of a very large schema", self._place)
             return {}
-        reference = schema.get("$ref")
-        is_new = isinstance(reference, str) and reference not in inside
+        is_new = "$ref" in schema and schema["$ref"] not in inside
         if is_new and (target := self._target(schema["$ref"])) is not None:
             own = {key: value for key, value in schema.items() if key != "$ref"}
             return self._read(target | own, (*inside, schema["$ref"]), depth + 1)
         found: Json = {}
         for spelling, value in schema.items():
             key = spelling if spelling in _KNOWN else camel_case(spelling)
-            if key in _VALUES or (key in _TEXTS and isinstance(value, str)):
-                found[key] = value
-            elif key == "type" and isinstance(value, str):
+            if key == "type" and isinstance(value, str):
                 found[key] = [value.lower()]
+            elif (key in _TEXTS and isinstance(value, str)) or key in _VALUES:
+                found[key] = value
             elif key == "type" and isinstance(value, list):
                 found[key] = list(dict.fromkeys(str(name).lower() for name in value))
             elif key in ("enum", "required") and isinstance(value, list):
@@ -78,8 +77,10 @@ class SchemaReader:
                 self._not_counted.add(f"schema keyword {spelling}", self._place)
         return found
 
-    def _target(self, reference: str) -> Json | None:
-        found: Any = self._root if reference.startswith("#/") else None
+    def _target(self, reference: object) -> Json | None:
+        if not isinstance(reference, str) or not reference.startswith("#/"):
+            return None
+        found: Any = self._root
         for key in reference.split("/")[1:]:
             key = key.replace("~1", "/").replace("~0", "~")
             found = found.get(key) if isinstance(found, dict) else None
@@ -87,7 +88,7 @@ class SchemaReader:
 
     def _name_others(self, schemas: Json) -> None:
         for name, schema in schemas.items():
-            if not isinstance(schema, dict | bool):
+            if not isinstance(schema, (dict, bool)):
                 self._not_counted.add(f"schema keyword {name}", self._place)
 
 

@@ -8,6 +8,7 @@ _LIMITS = (
     *("default", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
     *("minLength", "maxLength", "minItems", "maxItems", "format", "pattern", "$ref"),
 )
+_ONLY_A_NAME = frozenset(("type", "title", "description"))
 _HAS_LIMIT = frozenset(_LIMITS)
 
 
@@ -23,6 +24,8 @@ def function_type(name: str, description: str, schema: Json) -> str:
 
 def comment(text: str) -> str:
     lines = text.strip().splitlines()
+    if len(lines) == 1:
+        return f"// {lines[0]}\n"
     return "".join([f"// {line.strip()}".rstrip() + "\n" for line in lines])
 
 
@@ -31,7 +34,9 @@ def _notes(schema: Json) -> str:
     notes = comment(schema["description"]) if "description" in schema else ""
     if title := schema.get("title"):
         notes = comment(title) + (notes and f"//\n{notes}")
-    match schema.get("examples"):
+    if "examples" not in schema:
+        return notes
+    match schema["examples"]:
         case [only]:
             notes += f"// Example: {spaced(only)}\n"
         case [_, *_] as examples:
@@ -50,6 +55,10 @@ def _limits(schema: Json) -> str:
 
 
 def _type(schema: Json) -> str:
+    if _ONLY_A_NAME.issuperset(schema) and len(schema.get("type", ())) == 1:
+        kind: str = schema["type"][0]
+        if kind != "array":
+            return kind  # most parameters, so it is kept fast
     if schema.get("enum"):
         return " | ".join(map(spaced, schema["enum"]))
     if "const" in schema:
@@ -66,8 +75,8 @@ def _type(schema: Json) -> str:
             text = _object(schema)
         case "array":
             text = _array(schema)
-        case kind:
-            text = kind
+        case name:
+            text = name
     return f"{text} | null" if schema.get("nullable") is True else text
 
 

@@ -84,7 +84,8 @@ def _cache(diff: Diff, styles: Styles) -> Text:
     if reusable is None:
         return Text(f"unknown: {reason}", styles.muted)
     if reusable:
-        amount = counted(reusable, "token", diff.trust), styles.good + styles.strong
+        most = "" if diff.cache.is_promised else "up to "
+        amount = most + counted(reusable, "token", diff.trust), styles.good + styles.strong
         words = f" reusable{_share_of_b(reusable, diff)}"
     else:
         amount, words = ("nothing", styles.error + styles.strong), " is reusable"

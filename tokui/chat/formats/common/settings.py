@@ -29,7 +29,7 @@ _SETTINGS = dict.fromkeys(
         anthropic_version anthropic_beta betas speed inference_geo service_tier modalities verbosity
         parallel_tool_calls reasoning_effort personality truncation prompt_cache_key
         prompt_cache_retention add_generation_prompt continue_final_message response_mime_type
-        response_modalities media_resolution
+        response_modalities media_resolution thinking_level thinking_summaries
     """),
     names(""),
 ) | {
