@@ -83,6 +83,7 @@ def grouped(results, key):
 def table(results, aside):
     text = [result for result in results if result.kind != "media"]
     groups = grouped(results, lambda r: f"{r.provider}, {r.family}: {r.kind}")
+    groups += grouped(results, lambda r: f"{r.provider}: {r.kind}")
     groups += grouped(text, lambda r: f"{r.provider}, no media")
     if aside:
         groups += grouped(text, lambda r: "kept aside" if aside in r.source else "all others")
