@@ -209,7 +209,7 @@ class Tool:
     parameters: Json = field(default_factory=dict, compare=False)  # the JSON Schema, parsed
     schema_location: JsonLocation = field(default=NOWHERE, compare=False)
     written: Json | None = field(default=None, compare=False)  # if templates can read it as it is
-    type: str = field(default="", compare=False)  # of a built-in tool, with its version
+    type: str = field(default="", compare=False)  # as the API names it, such as `custom`
 
     @property
     def position(self) -> int:

@@ -47,7 +47,7 @@ def read(value: Any, location: JsonLocation) -> Request:
     choice = config.inner("tool_choice") or Fields({}, location)
     named, is_required = choice.inner("tool"), choice.inner("any")
     choice.inner("auto")
-    forced = named and named.string("name")
+    forced = named.string("name") if named else None
     keys = ("inference_config", "additional_model_request_fields")
     options = [inner for key in keys if (inner := body.inner(key))]
     request = finish_request(body, Api.NONE, messages, tools, *options)

@@ -181,6 +181,8 @@ class _Writer:
     def _function(self, tool: Tool) -> str:
         if tool.options and any(option.name == "input_examples" for option in tool.options):
             self._prompt.not_counted.add("key input_examples", tool.title)
+        if tool.type == "custom" and not tool.parameters:  # it takes any text
+            return f"{comment(tool.description)}type {tool.name} = (FREEFORM) => any"
         schema = self._schemas.read(tool.parameters, tool.title)
         return function_type(tool.name, tool.description, schema)
 

@@ -80,4 +80,5 @@ def _function(item: Fields, kind: str) -> Tool:
         parameters=parameters,
         schema_location=schema_location,
         written=item.value if kind == "function" and inner is not item else None,
+        type=kind,
     )
