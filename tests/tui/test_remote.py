@@ -12,7 +12,7 @@ async def test_claude_is_asked_only_after_a_yes_and_the_answer_goes_stale(api):
         assert api.seen == [] and app.pane("status").startswith(" ~")
         await app.do("ask_claude")
         await app.press("enter")
-        assert "API: 421 with framing" in app.pane("status") and "no ids" in app.pane("ids")
+        assert "API: 421 with framing" in app.pane("status") and "private" in app.pane("ids")
         await app.type("!")
         assert "out of date" in app.pane("status") and "421" not in app.pane("status")
         await app.press("f4")

@@ -19,11 +19,10 @@ async def test_chat_finds_the_largest_of_twenty_tools():
 
 async def test_chat_keeps_the_last_good_result_and_points_to_the_error():
     async with session(request(2)) as app:
-        await app.press("f4")
+        await app.press("f4", "escape")
         await app.press("down", "end", "backspace")
         assert "line 3, column 3" in app.pane("chat") and "tool_1" in app.pane("chat")
         assert "last good result" in app.screen
-        await app.press("escape")
         await app.type(",")
         assert "column" not in app.pane("chat")
 

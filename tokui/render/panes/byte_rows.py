@@ -144,8 +144,8 @@ def character_rows(character: str, pieces: int, styles: Styles, width: int) -> t
     data = utf8(character)
     facts = f", {counted(len(data), 'byte')}" + (f", in {pieces} pieces" if pieces > 1 else "")
     name = Text(describe(character))
-    if pieces <= 1 and name.cell_len + len(facts) > width:  # the bytes can be seen above it
-        facts = ""
+    if name.cell_len + len(facts) > width:  # the bytes can be seen above it
+        facts = f", in {pieces} pieces" if pieces > 1 else ""
     name.truncate(max(width - len(facts), 8), overflow="ellipsis")
     bits = Text(" ").join(
         Text.assemble((f"{marker}·", styles.muted), (payload, styles.bytes[role(byte)]))

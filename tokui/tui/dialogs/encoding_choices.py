@@ -17,6 +17,7 @@ class EncodingChoices:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         known = {listing.name: listing for listing in catalogue(workspace.settings)}
+        self._known = set(map(str.lower, known))
         self._aliases = {name.lower(): one.same_as for name, one in known.items() if one.same_as}
         in_use = [known.get(s.name) or self._typed(s.name) for s in workspace.encodings.slots]
         # A name that is in use takes the place of the other names for the same thing.
@@ -42,7 +43,9 @@ class EncodingChoices:
         if listing is None:
             return found or [self._item(self._typed(name))]
         # A repository or a model that is only half typed must not come before the real one.
-        is_partial = any(name.lower() in item.value.lower() for item in found)
+        is_partial = name.lower() not in self._known and any(
+            name.lower() in item.value.lower() for item in found
+        )
         return [*found, self._item(listing)] if is_partial else [self._item(listing), *found]
 
     def _typed(self, name: str) -> Listing:
