@@ -171,9 +171,9 @@ def test_a_row_over_the_limit_is_a_bad_row_and_is_not_held(monkeypatch):
         monkeypatch.setattr(module, "LONGEST_ROW", 590_000)
     assert [*filter(None, line_batches(["a" * 200_000] * 3 + ["\nb"]))] == [[LONG_LINE], ["b"]]
     rows = [{"text": "a"}, {"text": "b" * 1_900_000}, {"text": "c"}]
-    for content in (rows, json.dumps(rows)):
+    for content, counted in ((rows, 2), (json.dumps(rows), 1)):
         report = analyse(content, "bytes")
-        assert report.rows == 2 and "longer than the limit" in errors(report)[2]
+        assert report.rows == counted and "longer than the limit" in errors(report)[2]
 
 
 def test_a_file_larger_than_the_editors_limit_is_streamed(tmp_path):
