@@ -8,15 +8,21 @@ import sys
 from typing import NoReturn
 
 
-def tune_for_starting() -> None:
+def tune_for_commands() -> None:
     """Collect garbage seldom, since importing and loading make many objects and no garbage."""
-    gc.set_threshold(200_000, 20, 100)
+    gc.set_threshold(50_000)
+
+
+def tune_for_launch() -> None:
+    """Collect no garbage until `tune_for_keys`."""
+    gc.disable()
 
 
 def tune_for_keys() -> None:
     """Keep every pause short, in the app and in its helper process."""
     gc.freeze()  # what is loaded by now is never looked through again
     gc.set_threshold(20_000, 20, 100)  # a keystroke makes thousands of short-lived tuples
+    gc.enable()
     sys.setswitchinterval(0.001)  # how long one thread may keep another waiting
 
 

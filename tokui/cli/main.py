@@ -10,7 +10,7 @@ import click
 from tokui.cli.shared.lazy_group import LazyGroup
 from tokui.cli.shared.output import note
 from tokui.errors import TokuiError, reason
-from tokui.process import end, tune_for_starting
+from tokui.process import end, tune_for_commands
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -76,7 +76,7 @@ def main() -> None:
     if sys.getfilesystemencoding() == "ascii" and not "".join(sys.argv).isascii():
         # Python has read the arguments as ASCII, and has broken their other characters.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    tune_for_starting()
+    tune_for_commands()
     end(run(sys.argv[1:]))
 
 

@@ -17,6 +17,7 @@ from tokui.encodings.names import resolve
 from tokui.errors import InputError
 from tokui.inputs.input import Input, open_input
 from tokui.models.plan import Plan
+from tokui.process import tune_for_launch
 from tokui.settings import did_you_mean, load_settings
 from tokui.text.editing.document import Document
 from tokui.text.io.files import new_file, read_file
@@ -110,6 +111,7 @@ def command(
     document = _document(opened, paths[0] if paths else "") if has_text else None
     _take_the_keyboard()
 
+    tune_for_launch()
     from tokui.tui.app import Launch
     from tokui.tui.run import run
     from tokui.tui.state.browser import Browsed

@@ -145,7 +145,7 @@ def parse_ranks(data: bytes, source: str) -> dict[bytes, int]:
 
 def _columns(data: bytes) -> tuple[list[bytes], "array[int]"]:
     entries: list[bytes] = []
-    ranks = array("I")
+    ranks = array("q")
     start = 0
     while start < len(data):  # in slices, between which other threads get their turn
         cut = data.find(b"\n", start + (1 << 14)) + 1 or len(data)
