@@ -43,6 +43,7 @@ def right(app):
 async def test_the_helper_has_the_other_encodings_and_the_long_texts(monkeypatch):
     monkeypatch.setattr(RankLibrary, "for_text", lambda *_: pytest.fail("it may build the whole"))
     async with session(TEXT * 500, pinned=PINNED, real_helper=True) as app:
+        monkeypatch.setattr(app.workspace.encoding._library, "built", None)  # tests share it
         assert [slot.is_in_app for slot in app.workspace.encodings.slots] == [True, False, False]
         await app.type("Grüße <|endoftext|> ")
         await app.wait_for(lambda: len(totals(app)) == 3)

@@ -11,6 +11,7 @@ from textual.driver import Driver
 from tokui.encodings.base import Encoding
 from tokui.encodings.loader import AUTO, load_encoding
 from tokui.errors import TokuiError
+from tokui.inputs.input import Kind
 from tokui.process import end, tune_for_keys
 from tokui.settings import Settings
 from tokui.tui.app import Launch, TokuiApp
@@ -20,7 +21,11 @@ _UNIX = sys.platform != "win32"
 
 
 def run(launch: Launch) -> NoReturn:
-    app = TokuiApp(launch, _driver(), _stored_encoding(launch.settings))
+    encoding = _stored_encoding(launch.settings)
+    if encoding and launch.browsed and launch.browsed.input.kind is not Kind.LOG:
+        encoding.prepare_for_threads()  # the first rows need it, and no key can wait for it yet
+    app = TokuiApp(launch, _driver(), encoding)
+    del encoding  # the workspace keeps it or frees it
     tune_for_keys()
     try:
         asyncio.run(_serve(app))

@@ -44,7 +44,7 @@ class RankLibrary:
     ) -> None:
         self._spec, self._data, self._source = spec, data, source
         self._extra = {b"": EMPTY_MATCH} if may_match_nothing else {}
-        self._whole: tiktoken.Encoding | None = None
+        self.built: tiktoken.Encoding | None = None  # the whole vocabulary, once it is needed
         self._whole_lock = Lock()
         named = reversed(list(spec.special_tokens.items()))  # of two names for an id, the first
         self._special_pieces = {id: text.encode() for text, id in named}
@@ -60,9 +60,9 @@ class RankLibrary:
 
     def whole(self) -> tiktoken.Encoding:
         with self._whole_lock:
-            if self._whole is None:
-                self._whole = self._build(self.ranks)
-            return self._whole
+            if self.built is None:
+                self.built = self._build(self.ranks)
+            return self.built
 
     def for_text(self, text: str) -> tiktoken.Encoding:
         """A small object for the first few short texts. After those, the whole vocabulary pays."""
@@ -70,13 +70,13 @@ class RankLibrary:
         return self.for_short_text(text) if self._allowance >= 0 else self.whole()
 
     def for_short_text(self, text: str) -> tiktoken.Encoding:
-        if self._whole or not self.index:
+        if not self.index:
             return self.whole()
         return self._build(self.index.single_bytes | self.index.ranks_in(text.encode()))
 
     def encode_words(self, text: str) -> list[int] | None:
         """Encode a short, plain text with no tiktoken object. None means that one is needed."""
-        return self._word_encoder(text) if self.index and not self._whole else None
+        return self._word_encoder(text)
 
     @cached_property
     def _word_encoder(self) -> Callable[[str], list[int] | None]:

@@ -20,7 +20,7 @@ _NO_RANK = 1 << 32
 def word_encoder(pattern: str, index: RankIndex) -> Callable[[str], list[int] | None]:
     """Return a function that gives tiktoken's ids for plain text, or None if it cannot be sure."""
     find_words = regex.compile(pattern).findall
-    ids_of = lru_cache(maxsize=1 << 12)(partial(merged, index.rank))
+    ids_of = lru_cache(maxsize=1 << 14)(partial(merged, index.rank))
 
     def encode(text: str) -> list[int] | None:
         if not (text.isascii() or all(map(_has_a_settled_class, set(text)))):

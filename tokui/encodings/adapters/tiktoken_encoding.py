@@ -29,6 +29,7 @@ from tokui.threads import map_in_threads
 # With 0xff, which UTF-8 never holds, between tokens: the first boundary inside each character.
 _SPLIT = re.compile(rb"[\xc0-\xf7][\x80-\xbf]*\xff[\x80-\xbf]")
 _ID_BYTES = 4
+_WORTH_SENDING = 1000  # characters; a call to another process takes 0.25 ms
 _WORTH_THREADS = 4 << 20  # characters
 
 
@@ -197,9 +198,16 @@ class RankEncoding(LibraryEncoding):
         allowed = self._special_strings if self.special else set()
         return len(self._packed_ids(self.normalise(well_formed(text)), allowed)) // _ID_BYTES
 
+    def _goes_by_words(self, text: str) -> bool:
+        """Whether a text should wait neither for the whole vocabulary nor for another process."""
+        if self.is_for_edits or (self._elsewhere and current_thread() is main_thread()):
+            return len(text) <= SHORT
+        return bool(self._elsewhere) and len(text) < _WORTH_SENDING
+
     def _packed_ids(self, text: str, allowed_special: set[str]) -> bytes:
-        must_not_wait = self.is_for_edits or (self._elsewhere and current_thread() is main_thread())
-        if must_not_wait and len(text) <= SHORT:
+        if whole := self._library.built:
+            library = whole
+        elif self._goes_by_words(text):
             is_plain = not any(token in text for token in allowed_special)
             if is_plain and (ids := self._library.encode_words(text)) is not None:
                 return array("I", ids).tobytes()
