@@ -88,8 +88,13 @@ class LiveIndex:
         return Tally(tokens + self.encoding.frame_size, *others)
 
     @property
+    def pending(self) -> int:
+        """How many characters are not counted yet."""
+        return self._blocks.totals[PENDING]
+
+    @property
     def progress(self) -> float:
-        return 1 - self._blocks.totals[PENDING] / max(len(self.buffer), 1)
+        return 1 - self.pending / max(len(self.buffer), 1)
 
     @property
     def error(self) -> str | None:
@@ -124,7 +129,7 @@ class LiveIndex:
 
     def settle(self, start: int, end: int) -> None:
         """Encode what is pending in a short range now, as far as cuts lie near enough."""
-        if not self._blocks.totals[PENDING]:
+        if not self.pending:
             return
         with suppress(LateError):  # a job measures what is left
             for number in reversed(self._numbers(start, end)):
@@ -132,7 +137,7 @@ class LiveIndex:
                     self._carve(number, start, end)
 
     def next_job(self) -> IndexJob | None:
-        if not self._blocks.totals[PENDING]:
+        if not self.pending:
             return None
         number = self._blocks.find(PENDING, 0)
         start, end = self._start(number), self._start(number + 1)
@@ -143,7 +148,7 @@ class LiveIndex:
     def finish(self, job: IndexJob, blocks: list[Block]) -> None:
         """Take a job's result, unless its block has been edited or carved since."""
         passed = 0
-        while passed < self._blocks.totals[PENDING]:
+        while passed < self.pending:
             number = self._blocks.find(PENDING, passed)
             if self._blocks[number] is job.block:
                 self._blocks.splice(number, number + 1, blocks)

@@ -19,7 +19,7 @@ _NO_RANK = 1 << 32
 
 def word_encoder(pattern: str, index: RankIndex) -> Callable[[str], list[int] | None]:
     """Return a function that gives tiktoken's ids for plain text, or None if it cannot be sure."""
-    find_words = regex.compile(pattern).findall
+    find_words = partial(regex.compile(pattern).findall, concurrent=False)  # keeps the GIL
     ids_of = lru_cache(maxsize=1 << 14)(partial(merged, index.rank))
 
     def encode(text: str) -> list[int] | None:

@@ -31,6 +31,7 @@ from tokui.tui.state.workers import Job, Workers
 # one. Any other encoding is in one process only: its file may change between two loads.
 _IN_BOTH = (Family.RANKS, Family.CLAUDE, Family.BUILT_IN)
 _LAST_CHOSEN = "last-model"  # a file in the data folder, which holds one name
+_SHORT = 10_000  # characters
 _numbers = count()
 
 
@@ -353,11 +354,12 @@ class EncodingManager:
         self._changed()
 
     def _work(self) -> None:
-        """Keep one job going for the active encoding, or when that is done for one other."""
+        """Start jobs. A long count of an encoding that is not active waits until no other runs."""
         for slot in (self.active, *self._slots.values()):
-            if slot in self._working or (self._working and slot is not self.active):
-                return
-            if slot.index and (job := slot.index.next_job()):
+            if not slot.index or slot in self._working:
+                continue
+            must_wait = self._working and slot is not self.active and slot.index.pending > _SHORT
+            if not must_wait and (job := slot.index.next_job()):
                 self._working.add(slot)
                 done = partial(self._worked, slot, job)
                 self._workers.start(partial(_run, job), done, done)
