@@ -58,6 +58,10 @@ class RequestMeter:
     def of_text(self, text: str) -> CountedRequests | None:
         return self._counted(read_requests(text))
 
+    def report(self, request: Request) -> ChatReport:
+        arguments = self.encoding_for, self.settings, self.options, self._counters
+        return next(analyse_each([request], *arguments))
+
     def _counted(self, found: Requests) -> CountedRequests | None:
         requests = [each for each in found if isinstance(each, Request)]
         if requests[0].is_plain_text and not self.wraps_text:

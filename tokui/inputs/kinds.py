@@ -9,7 +9,7 @@ from typing import Any
 from tokui.errors import InputError
 from tokui.inputs.raw import Kind, RawInput
 from tokui.inputs.records import MARK_BAD_BYTES
-from tokui.inputs.rows import RowReader, Syntax, is_parquet
+from tokui.inputs.rows import RowReader, Syntax, is_parquet, recording_kind
 from tokui.text.io.files import MAX_BYTES
 
 LINE_SUFFIXES = {".jsonl", ".ndjson"}
@@ -29,6 +29,8 @@ def kind_of(opened: RawInput) -> Kind:
             return Kind.DATASET
         with opened.stored() as stream:
             start = next(opened.decoded(stream, errors=MARK_BAD_BYTES))
+        if recording_kind(start):
+            return Kind.LOG
         if _JSON_START.match(start) or opened.suffixes & (LINE_SUFFIXES | _CSV_SUFFIXES):
             return _kind_of_rows(opened)
     return Kind.TEXT
@@ -38,7 +40,7 @@ def _kind_of_rows(opened: RawInput) -> Kind:
     # Imported here, so that an ordinary text does not wait for them.
     from tokui.chat.formats.registry import holds_requests
     from tokui.inputs.datasets import header_test
-    from tokui.inputs.logs.registry import format_of_line
+    from tokui.inputs.logs.reader import format_of_line
 
     reader = RowReader(opened, header_test(()))
     values: list[Any] = []

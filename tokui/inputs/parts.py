@@ -7,7 +7,7 @@ from itertools import chain
 from tokui.chat.formats.registry import listed_requests
 from tokui.errors import InputError
 from tokui.inputs.datasets import header_test
-from tokui.inputs.logs.reader import request_bodies
+from tokui.inputs.logs.reader import Log
 from tokui.inputs.raw import Kind, RawInput
 from tokui.inputs.records import Record
 from tokui.inputs.rows import RowReader, Syntax
@@ -39,7 +39,8 @@ def _numbered(whole: RawInput, kind: Kind, name: str) -> str:
 def numbered_records(whole: RawInput, kind: Kind, wanted: int | None = None) -> Iterator[Record]:
     """In JSON Lines, a request's or a row's number is its line."""
     if kind is Kind.LOG:
-        return request_bodies(whole, only=wanted)
+        log = Log(whole).read()
+        return ((n, log.body(call) if n == wanted else None) for n, call in enumerate(log.calls, 1))
     reader = RowReader(whole, header_test(()))
     records = chain.from_iterable(reader.batches())
     if kind is Kind.DATASET:

@@ -46,9 +46,9 @@ def requests_in(opened: RawInput, kind: Kind) -> Requests:
     from tokui.inputs.kinds import LINE_SUFFIXES
 
     if kind is Kind.LOG:
-        from tokui.inputs.logs.reader import request_bodies
+        from tokui.inputs.logs.reader import Log
 
-        found = _of_records(request_bodies(opened), "call")
+        found = Log(opened).read().requests()
     elif kind is Kind.DATASET and not _is_json(opened):
         from tokui.inputs.datasets import header_test
 

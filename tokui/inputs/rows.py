@@ -25,6 +25,11 @@ _OTHER_FILES = {
 _HEAD_CHARACTERS = 1 << 19  # the syntax is chosen from this much of a text's start
 _HEAD_LINES = 20
 _FENCE = re.compile(r"(`{3,}+|~{3,}+)[^\n`]*\n")
+_RECORDING = re.compile(
+    r"(?P<VCR>(?:(?:---|#|version:).*\s++)*+(?:http_)?interactions:\s++- (?:request|response):"
+    r'|\s*+\{\s*+(?:"version":\s*+\d,\s*+)?"(?:http_)?interactions":\s*+\[\s*+\{\s*+"request")'
+    r'|(?P<HAR>\s*+\{\s*+"log"\s*+:\s*+\{\s*+"(?:version|creator|pages|entries)"(?s:.*)"request")'
+)
 
 
 class Syntax(StrEnum):
@@ -93,6 +98,12 @@ class RowReader:
 def is_parquet(file: RawInput) -> bool:
     with file.stored() as stream:
         return first_bytes(stream).startswith(_PARQUET_MAGIC)
+
+
+def recording_kind(start: str) -> str | None:
+    """Whether a text that starts so is a recording of HTTP calls: "VCR", "HAR" or None."""
+    found = _RECORDING.match(start)
+    return found and found.lastgroup
 
 
 def syntax_of(text: str) -> Syntax:

@@ -9,14 +9,14 @@ from tokui.models.prices import Rate, Rates
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice, Provider
 
-_BATCH = {"processing": "batch"}
+_TIER_KEYS = ("processing", "speed", "service_tier")
 
 
 class PricePeriod(NamedTuple):
     """The prices that hold during one period of time."""
 
     standard: Rates
-    batch: Rates | None
+    by_tier: dict[str, Rates]  # such as batch, fast, flex and priority
 
 
 class PriceListing(NamedTuple):
@@ -48,7 +48,7 @@ def read_listing(model: str) -> PriceListing:
     days, hours = {date(2000, 1, 1)}, {time.min}
     found = _find(model)
     if found is None:
-        periods = [[PricePeriod(Rates(), None)]]
+        periods = [[PricePeriod(Rates(), {})]]
         return PriceListing(source, None, _in_order(days), _in_order(hours), periods)
 
     provider, info = found
@@ -93,13 +93,14 @@ def _find(model: str) -> "tuple[Provider, ModelInfo] | None":
 
 
 def _period(info: "ModelInfo", moment: datetime) -> PricePeriod:
-    # For a model with no batch price, the library returns the standard price without saying so.
-    has_batch = any(
-        variant.when == _BATCH and (variant.constraint is None or variant.constraint.active(moment))
+    # For a tier with no price, the library returns the standard price without saying so.
+    by_tier = {
+        str(variant.when[key]): _rates(info.get_prices(moment, {key: variant.when[key]}))
         for variant in info.price_variants or ()
-    )
-    batch = _rates(info.get_prices(moment, _BATCH)) if has_batch else None
-    return PricePeriod(_rates(info.get_prices(moment)), batch)
+        for key in _TIER_KEYS
+        if key in variant.when and (variant.constraint is None or variant.constraint.active(moment))
+    }
+    return PricePeriod(_rates(info.get_prices(moment)), by_tier)
 
 
 def _rates(prices: "ModelPrice") -> Rates:

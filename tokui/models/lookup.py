@@ -12,10 +12,11 @@ if TYPE_CHECKING:
 
 
 def price_of(
-    model: Model | None, settings: Settings, when: "datetime | None" = None
+    model: Model | None, settings: Settings, when: "datetime | None" = None, tier: str | None = None
 ) -> Price | None:
     """A model's prices at a moment, by default now. The config overrides them one by one.
 
+    A speed or service `tier` is used if it has a listed price.
     The first call ever for a model takes about half a second.
     """
     if model is None:
@@ -28,7 +29,9 @@ def price_of(
     own = _override(model.name, settings)
     prefix = f"regional.{model.provider}." if model.is_regional else ""
     listing = stored_listing(prefix + model.name.lower(), settings.data_dir / "prices")
-    standard, batch = listing.at(when or datetime.now(UTC))
+    standard, by_tier = listing.at(when or datetime.now(UTC))
+    tier = tier if tier in by_tier else None
+    rates, batch = by_tier[tier] if tier else standard, by_tier.get("batch")
     source = listing.source
     if None not in (own.input, own.output, own.window):
         source = settings.config_file.name
@@ -36,11 +39,11 @@ def price_of(
         source = f"{settings.config_file.name} over {source}"
     if own.input is not None or own.output is not None:
         batch = _overridden(batch, standard, own) if batch else None
-        standard = _overridden(standard, standard, own)
+        rates = _overridden(rates, standard, own)
     # A window that the user sets is the only limit.
     input_limit = None if own.window else model.figures.input_limit
     window = own.window or listing.window or model.figures.window
-    return Price(model.name, standard, window, source, batch, input_limit)
+    return Price(model.name, rates, window, source, batch, input_limit, tier)
 
 
 def _override(model: str, settings: Settings) -> PriceOverride:

@@ -34,6 +34,10 @@ class TokenUsage(NamedTuple):
     cache_write: float = 0
     cache_write_1h: float = 0
 
+    @property
+    def written(self) -> float:
+        return self.cache_write + self.cache_write_1h
+
 
 class Rates(NamedTuple):
     """The price of each kind of token. None means that no price is listed."""
@@ -46,18 +50,18 @@ class Rates(NamedTuple):
 
     def cost(self, usage: TokenUsage) -> float | None:
         """The dollars for one call. A cached token with no listed price costs as plain input."""
-        if self.input is None or (usage.output and self.output is None):
+        whole, output, read, written, for_an_hour = usage
+        if self.input is None or (output and self.output is None):
             return None
         write = self.cache_write or self.input
-        cached = usage.cache_read + usage.cache_write + usage.cache_write_1h
-        parts = (
-            (self.input, max(usage.input - cached, 0)),
-            (self.cache_read or self.input, usage.cache_read),
-            (write, usage.cache_write),
-            (self.cache_write_1h or write, usage.cache_write_1h),
-            (self.output, usage.output),
-        )
-        return sum(rate.cost(tokens, usage.input) for rate, tokens in parts if rate)
+        dollars = self.input.cost(max(whole - read - written - for_an_hour, 0), whole)
+        if read:
+            dollars += (self.cache_read or self.input).cost(read, whole)
+        if written:
+            dollars += write.cost(written, whole)
+        if for_an_hour:
+            dollars += (self.cache_write_1h or write).cost(for_an_hour, whole)
+        return dollars + self.output.cost(output, whole) if self.output else dollars
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +74,7 @@ class Price:
     source: str
     batch_rates: Rates | None = None
     input_limit: int | None = None  # given only where it is less than the window
+    tier: str | None = None  # the speed or service tier that `rates` are for, if not the usual
 
     @property
     def input(self) -> float | None:

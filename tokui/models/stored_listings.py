@@ -17,7 +17,7 @@ from tokui.atomic import write_atomically
 from tokui.models.listings import PriceListing, PricePeriod, read_listing
 from tokui.models.prices import Rate, Rates
 
-_FORMAT = 1
+_FORMAT = 2
 
 
 @lru_cache(maxsize=256)
@@ -60,7 +60,7 @@ def _library_version() -> list[object]:
 def _from_json(stored: Any) -> PriceListing:
     source, window, days, hours, rows = stored
     periods = [
-        [PricePeriod(_rates(standard), _rates(batch) if batch else None) for standard, batch in row]
+        [PricePeriod(_rates(usual), {t: _rates(tiers[t]) for t in tiers}) for usual, tiers in row]
         for row in rows
     ]
     return PriceListing(source, window, days, hours, periods)

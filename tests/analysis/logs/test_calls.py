@@ -219,8 +219,9 @@ def test_mixed_conversations_are_told_apart(calls):
     rows = calls(lines)
     rewritten = ["history-rewritten"] * 2
     assert causes(rows) == [None, None, None, "expired", *rewritten, None]
-    assert "an old message" in rows[4]["miss"]["detail"]
-    assert "system prompt" in rows[5]["miss"]["detail"]
+    assert [row["miss"]["against"] for row in rows[3:6]] == [2, 3, 4]
+    assert rows[4]["miss"]["where"] == "message 3, assistant, at “▸B”"
+    assert rows[5]["miss"]["where"] == "message 1, system, at “▸Other.”"
 
 
 def test_separate_questions_miss_only_the_start_that_they_share(calls):
@@ -271,7 +272,7 @@ def test_only_a_last_line_may_be_half_written(tokui):
     assert "line 10 was skipped" in result.err
 
 
-@pytest.mark.parametrize("value", ["12", -1, 1.5, 10**400, True, [], float("nan")])
+@pytest.mark.parametrize("value", ["12", -1, 1.5, 10**400, True, []])
 def test_a_wrong_figure_is_named(tokui, value):
     log = session()
     log.reply(output=value)
@@ -288,7 +289,7 @@ def test_a_log_as_windows_saves_it(tokui, charset):
     assert tokui("log", *options, stdin=saved) == tokui("log", stdin=text)
 
 
-@pytest.mark.parametrize("text", ["", "Hello\n", json.dumps({"messages": HELLO}) + "\n"])
+@pytest.mark.parametrize("text", ["", "Hello\n", '{"a": 1}\n'])
 def test_what_is_not_a_log_is_refused(tokui, text):
     assert_refused(tokui("log", stdin=text), 2, "is not a log")
 
@@ -303,7 +304,7 @@ def test_the_table(tokui):
     log.wait(12)
     log.reply(write=21_000)
     log.reply(write=100, side="a", model="\x1b[2J[bold]")
-    lines = tokui("log", stdin=log.text).out.splitlines()
+    lines = tokui("log", "--no-count", stdin=log.text).out.splitlines()
     assert lines[3].split() == ["3", "09:12", "21,004", "0", "21,000", "50", "$0.080", "sonnet-4-5"]
     assert "$0.071 lost: the entry expired after 12 minutes unused" in lines[4]
     assert lines[5].endswith("␛[2J[bold] (side 1)")

@@ -101,8 +101,8 @@ def test_claude_codes_context_follows_the_chain_of_parents(path):
     assert list(rows(outline.root)) == ["user", "thinking", "Read", "not in the log"]
     files = rows(rows(outline.root)["Read"])
     assert list(files) == ["a.py", "b.py"]
-    assert all(source.open(node).text.endswith(FILE) for node in files.values())
-    assert source.open(rows(outline.root)["not in the log"]) is None
+    assert all(node.excerpt().text.endswith(FILE) for node in files.values())
+    assert rows(outline.root)["not in the log"].excerpt is None
     side = source.outline(Arrangement(call=3))
     assert (side.tokens, list(rows(rows(side.root)["user"]))) == (3004, ["Search"])
 
@@ -168,7 +168,7 @@ def test_a_log_that_grows_gives_the_same_result_as_reading_it_whole(tokui, path,
         source.read(lambda *progress: None, None)
     assert source_for(Input(path)) is LogSource
     outline, command = source.outline(Arrangement()), tokui("log", path, "--json").json
-    assert [(c.line, c.usage.input, c.dollars) for c in outline.report.calls] == [
+    assert [(c.logged.place[0], c.usage.input, c.dollars) for c in outline.report.report.calls] == [
         (call["line"], call["input_tokens"], call["dollars"]) for call in command["calls"]
     ]
     assert (list(outline.misses), outline.errors) == ([3], [])
@@ -259,7 +259,8 @@ async def test_the_app_shows_the_commands_figures_and_follows_the_log(tokui, pat
         log.save(path)
         await app.wait_for(lambda: "20,000 of 272,000" in app.pane("outline"))
         await app.press("m")
-        assert "call 4   cache miss" in app.pane("outline")
+        assert "call 4   billed 19,000" in app.pane("outline")
+        assert "cache miss, $" in app.pane("outline")
 
 
 def test_a_log_in_another_charset_is_recognised(tokui, path):

@@ -4,16 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from tokui.chat.report import ChatReport, Method, Part, PartKind
+from tokui.chat.report import ChatReport, Method, Part, PartKind, message_part, tool_part
 from tokui.chat.request import (
     RESULT_ROLES,
     BlockKind,
     CacheMark,
     ContentBlock,
     Message,
+    Request,
     Tool,
     ToolKind,
 )
+
+_MEDIA_SIZE = 4000  # an image is about as large as this many characters
 
 
 class PromptSection(IntEnum):
@@ -25,7 +28,7 @@ class PromptSection(IntEnum):
     NONE = 3  # after the end, so a change here loses nothing
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # never changed; a frozen one is slow to make
 class PromptBlock:
     """One tool, or one block of a message, with its place among the request's tokens."""
 
@@ -78,9 +81,22 @@ class PromptBlock:
 
 def prompt_blocks(report: ChatReport) -> list[PromptBlock]:
     """The blocks in the order in which the model reads them."""
+    return _blocks_of(report.parts, report.method)
+
+
+def uncounted_blocks(request: Request) -> list[PromptBlock]:
+    """The blocks that are in the prompt, with their places in characters. No tokenizer is used."""
+    parts = [tool_part(t, len(t.description) + len(t.schema) + 1, ()) for t in request.tools]
+    for message in request.messages:
+        sizes = [_MEDIA_SIZE if each.media else len(each.text) + 1 for each in message.blocks]
+        parts.append(message_part(message, sum(sizes), sizes, ()))
+    return blocks_in_prompt(_blocks_of(parts, None))
+
+
+def _blocks_of(parts: Sequence[Part], method: Method | None) -> list[PromptBlock]:
     blocks: list[PromptBlock] = []
     start, section = 0, PromptSection.SYSTEM
-    for part in report.parts:
+    for part in parts:
         start += part.framing_before
         if isinstance(tool := part.subject, Tool):
             block = PromptBlock(part, PromptSection.TOOLS, start, start + part.tokens, tool)
@@ -89,7 +105,7 @@ def prompt_blocks(report: ChatReport) -> list[PromptBlock]:
         elif part.subject:
             if part.kind is not PartKind.SYSTEM:
                 section = PromptSection.MESSAGES
-            blocks += _message_blocks(part, section, start, report.method)
+            blocks += _message_blocks(part, section, start, method)
         start += part.tokens
     return blocks
 
@@ -121,7 +137,7 @@ def is_web_search(tool: Tool) -> bool:
 
 
 def _message_blocks(
-    part: Part, section: PromptSection, start: int, method: Method
+    part: Part, section: PromptSection, start: int, method: Method | None
 ) -> Iterator[PromptBlock]:
     message = part.subject
     assert isinstance(message, Message)

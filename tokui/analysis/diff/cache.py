@@ -117,7 +117,7 @@ def _automatic(
     if shared < least:
         reason = f"a prefix of fewer than {least:,} tokens is not cached"
     if pair:
-        kept, why = _kept_after_changes(rules, pair)
+        kept, why = kept_after_changes(rules, pair)
         if why and (limit := pair.b_blocks[kept - 1].end if kept else 0) < shared:
             shared, reason = limit, why
     return CacheReuse(cached(shared), reason, cached(b_tokens))
@@ -126,14 +126,14 @@ def _automatic(
 def _at_breakpoints(rules: CacheRules, least: int, pair: RequestPair) -> CacheReuse:
     """An entry exists only at a breakpoint of A. B finds it from a breakpoint at or after it."""
     a, b = pair.a_blocks, pair.b_blocks
-    a_marks, b_marks = _breakpoints(rules, pair.a, a), _breakpoints(rules, pair.b, b)
+    a_marks, b_marks = breakpoints(rules, pair.a, a), breakpoints(rules, pair.b, b)
     warnings = tuple(_too_short(least, a, a_marks, b, b_marks))
     for name, marks in (("B", b_marks), ("A", a_marks)):
         if rules.max_breakpoints and len(marks) > rules.max_breakpoints:
             refused = f"the API refuses {name}, which has over {rules.max_breakpoints} breakpoints"
             return CacheReuse(0, refused, warnings=warnings)
 
-    kept, why_lost = _kept_after_changes(rules, pair)
+    kept, why_lost = kept_after_changes(rules, pair)
     same = min(pair.matching, kept)
     entries = [index for index in a_marks if a[index].end >= least]
     usable = [index for index in entries if index < same]
@@ -165,7 +165,7 @@ def _at_breakpoints(rules: CacheRules, least: int, pair: RequestPair) -> CacheRe
     )
 
 
-def _kept_after_changes(rules: CacheRules, pair: RequestPair) -> tuple[int, str]:
+def kept_after_changes(rules: CacheRules, pair: RequestPair) -> tuple[int, str]:
     """How many of B's blocks survive the changed settings, and which setting loses the rest."""
     section, reason = PromptSection.NONE, ""
     for name in pair.changed:
@@ -178,7 +178,7 @@ def _kept_after_changes(rules: CacheRules, pair: RequestPair) -> tuple[int, str]
     return next(lost_blocks, len(pair.b_blocks)), reason
 
 
-def _breakpoints(
+def breakpoints(
     rules: CacheRules, request: Request, blocks: Sequence[PromptBlock]
 ) -> dict[int, CacheMark]:
     """The breakpoints in order, by the index of their block, with the one that the API adds."""

@@ -1,1 +1,1 @@
-"""Logs of calls to a model: the recorded usage, the cache misses, and what the context held."""
+"""Price a log's calls, find its cache misses, and show what each call's context held."""

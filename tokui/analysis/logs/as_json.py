@@ -1,58 +1,72 @@
 """A log's report as the object that `log --json` prints."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tokui.analysis.logs.misses import CacheMiss
 from tokui.analysis.logs.report import LogReport, PricedCall
+from tokui.count import Count
 from tokui.models.prices import TokenUsage
 
 
-def log_as_json(report: LogReport, calls: Sequence[PricedCall]) -> dict[str, Any]:
-    """The totals of the whole log, and the calls that are to be listed."""
+def totals_as_json(report: LogReport) -> dict[str, Any]:
     return {
-        "encoding": None,  # the figures are the provider's, and no tokenizer is used
+        "encoding": None,  # the figures are the provider's
         **report.trust.as_json(),
-        "format": report.format.name,
+        "format": report.log.format.name,
         "dollars": report.dollars,
         **_usage_as_json(report.usage),
+        "hit_rate": report.hit_rate,
         "misses": len(report.misses),
         "lost_dollars": report.lost_dollars,
-        "calls": [_call_as_json(call) for call in calls],
-        "unknown_lines": dict(report.unknown_lines),
-        "errors": [{"line": line, "message": cause} for line, cause in report.broken_lines],
-        "unfinished_last_line": report.is_last_line_unfinished,
+        "notes": report.notes,
     }
 
 
-def _call_as_json(call: PricedCall) -> dict[str, Any]:
+def log_as_json(
+    report: LogReport, calls: Sequence[PricedCall], counts: Mapping[int, Count]
+) -> dict[str, Any]:
+    """The totals of the whole log, and the calls that are to be listed with tokui's counts."""
+    return totals_as_json(report) | {
+        "advice": report.advice,
+        "calls": [_call_as_json(report, call, counts.get(call.number)) for call in calls],
+        "unlisted": [
+            {"model": row.model, **_usage_as_json(row.usage), "dollars": row.dollars}
+            for row in report.unlisted
+        ],
+        "unknown_lines": dict(report.unknown_lines),
+        "errors": [
+            {"line": line, "message": cause} | ({"file": file} if file else {})
+            for file, line, cause in report.broken_lines
+        ],
+        "unfinished_last_line": report.log.is_last_line_unfinished,
+    }
+
+
+def _call_as_json(report: LogReport, call: PricedCall, count: Count | None) -> dict[str, Any]:
+    logged, miss = call.logged, None
+    if call.miss:
+        figures = {key: getattr(call.miss, key) for key in ("against", "tokens", "dollars")}
+        miss = report.explain(call)._asdict() | figures | call.miss.trust.as_json()
     return {
         "call": call.number,
-        "line": call.line,
-        "time": call.time.isoformat() if call.time else None,
-        "model": call.model,
+        "line": logged.place[0],
+        "file": report.log.file_of(logged.place),
+        "time": logged.time.isoformat() if logged.time else None,
+        "model": logged.model,
         "side_chain": call.side_chain or None,
+        "failure": logged.failure or None,
         **_usage_as_json(call.usage),
+        "counted_tokens": count.tokens if count else None,
         "limit": call.limit,
         "dollars": call.dollars,
-        "miss": _miss_as_json(call.miss) if call.miss else None,
+        "miss": miss,
     }
 
 
-def _usage_as_json(usage: TokenUsage) -> dict[str, float]:
+def _usage_as_json(usage: TokenUsage | None) -> dict[str, float | None]:
     return {
-        "input_tokens": usage.input,
-        "cache_read_tokens": usage.cache_read,
-        "cache_write_tokens": usage.cache_write + usage.cache_write_1h,
-        "output_tokens": usage.output,
-    }
-
-
-def _miss_as_json(miss: CacheMiss) -> dict[str, Any]:
-    return {
-        "cause": miss.cause.value,
-        "detail": miss.detail,
-        "tokens": miss.tokens,
-        "dollars": miss.dollars,
-        **miss.trust.as_json(),
+        "input_tokens": usage.input if usage else None,
+        "cache_read_tokens": usage.cache_read if usage else None,
+        "cache_write_tokens": usage.written if usage else None,
+        "output_tokens": usage.output if usage else None,
     }

@@ -1,131 +1,169 @@
 """A log file that may still grow, and the outline of the context at any of its calls."""
 
-import os
-from collections.abc import Iterator
-from typing import BinaryIO
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from tokui.analysis.logs.context import ContextContents, contents_of
+from tokui.analysis.logs.causes import Explanation
+from tokui.analysis.logs.context import ContextContents, by_source, contents_of, shared_out
+from tokui.analysis.logs.misses import CHARACTERS_PER_TOKEN, MissFinder
 from tokui.analysis.logs.report import LogReport, PricedCall, report_of
-from tokui.analysis.logs.sizes import CountersByModel
-from tokui.analysis.logs.tree import BY_TOOL, NOT_IN_THE_LOG, SCALED, context_rows
+from tokui.analysis.logs.tree import (
+    BY_SOURCE,
+    BY_TOOL,
+    SCALED,
+    context_rows,
+    difference_row,
+    dropped_row,
+)
+from tokui.analysis.outline.request_tree import request_rows
 from tokui.analysis.outline.source import Arrangement, SourceOptions
-from tokui.analysis.outline.tree import BY_TOKENS, Node, Outline, in_order
-from tokui.chat.formats.registry import read_value
-from tokui.count import EXACT, estimate
-from tokui.errors import InputError
+from tokui.analysis.outline.tree import BY_TOKENS, SYNTAX, Node, Outline, in_order, walk
+from tokui.analysis.requests import RequestMeter
+from tokui.chat.model_choice import encodings_by_model
+from tokui.chat.report import ChatReport, Part, message_part, tool_part
+from tokui.chat.request import Request
+from tokui.count import EXACT, Count, estimate, lowest
+from tokui.encodings.base import Encoding
+from tokui.encodings.loader import load_encoding
+from tokui.errors import InputError, TokuiError
 from tokui.inputs.input import Input
-from tokui.inputs.logs.reader import LogReader, json_lines_of, line_at
-from tokui.progress import Progress, stop_if_cancelled
+from tokui.inputs.logs.calls import COMPACTED, LACKING, is_whole
+from tokui.inputs.logs.reader import Log
+from tokui.progress import Progress
 
-_CHECKED_BYTES = 4096  # at the end of what was read, to notice that the file was replaced
+_STILL_READING = estimate("the log is still being read")
+
+
+class ShownCall(NamedTuple):
+    """What the rows above a log's tree show. Drawing them does not read the log."""
+
+    report: LogReport
+    call: PricedCall
+    counted: Count | None = None  # tokui's own count of the call's request
+    explanation: Explanation | None = None  # of its miss
+    to_compare: tuple[tuple[int, Any], ...] = ()  # the number and the JSON of a miss's two calls
 
 
 class FollowedLog:
     """Reads only what was added since the last time, unless the file was replaced."""
 
-    def __init__(self, log: Input, options: SourceOptions) -> None:
-        self._log, self._options = log, options
-        self._reader = LogReader(log.name)
-        self._last_bytes = b""
+    def __init__(self, opened: Input, options: SourceOptions) -> None:
+        self.log, self._options = Log(opened), options
         self._report: LogReport | None = None
-        self._counters = CountersByModel(options)
+        self._format: object = None
         self._is_reading = False
 
-    def read(self, progress: Progress) -> None:
-        """Read the new lines, and count the last call's context.
+        def load(name: str | None) -> Encoding:
+            is_own = name and not options.encoding_was_chosen
+            return load_encoding(name or "", options.settings) if is_own else options.encoding
 
-        Counting can take seconds. An outline that is made meanwhile has guesses for its sizes.
-        """
-        self._is_reading = True
+        own = encodings_by_model(load, options.settings, lambda warning: None)
+        self._meter = RequestMeter(own, options.settings)
+
+    def read(self, progress: Progress) -> None:
+        """Read the new lines. An outline that is made meanwhile has guesses for its sizes."""
+        options, self._is_reading = self._options, True
         try:
-            report = self._report = self._read_calls(progress)
-            if report.calls:
-                call = _chosen_call(report, None)
-                items = self._contents(report, call, []).items
-                progress("counting", 0, len(items))
-                counter = self._counters.load(call.model)
-                for done, item in enumerate(items):
-                    progress("counting", done, len(items))
-                    counter.count(item)
+            self.log.read(progress)
+            is_same = self._report and self._format is self.log.format
+            finder = self._report.finder if self._report and is_same else MissFinder(self.log)
+            model = options.encoding.model if options.encoding_was_chosen else None
+            self._report = report_of(self.log, finder, options.settings, model and model.name)
+            self._format = self.log.format
+            progress("counting", 0, None)
         finally:
             self._is_reading = False
 
     def outline(self, arrangement: Arrangement) -> Outline:
         """The context at the chosen call. By default, that is the main conversation's last."""
-        report, name = self._report, self._log.name
-        if not (report and report.calls):
-            notes, errors = (report.notes, report.errors) if report else ((), ())
-            return Outline(
-                "log", Node(name, 0), self._options.encoding.name, EXACT, "", notes, errors
-            )
+        report, name, encoding = self._report, self.log.input.name, self._options.encoding.name
+        if not (report and report.calls and self._format is self.log.format):
+            notes, errors = (report.notes, report.errors) if report else ([], [])
+            return Outline("log", Node(name, 0), encoding, EXACT, "", notes, errors)
 
-        call, notes = _chosen_call(report, arrangement.call), report.notes
-        contents, recorded = self._contents(report, call, notes), int(call.usage.input)
-        if self._is_reading:
-            counter = self._counters.loaded(call.model)
-            sizes, trust = (
-                list(map(counter.count_or_guess, contents.items)),
-                estimate("the log is still being read"),
-            )
-        else:
-            counter = self._counters.load(call.model)
-            sizes = list(map(counter.count, contents.items))
-            trust = counter.trust & (EXACT if sum(sizes) <= recorded else SCALED)
-            notes += _size_notes(contents, sum(sizes), recorded)
-            if counter.is_stand_in:
-                whose = call.model or "the model"
-                notes.append(f"The sizes are estimates: there is no tokenizer for {whose}.")
-        rows = context_rows(contents, sizes, recorded, arrangement.grouping or BY_TOOL, trust=trust)
+        call, notes = _chosen_call(report, arrangement.call), [*report.advice, *report.notes]
+        try:
+            request = self.log.request(call.logged)
+        except InputError as error:
+            request = Request(())
+            notes.append(f"The tree leaves out the request of call {call.number}: {error}.")
+        counted = None
+        if request.messages or request.tools:
+            counted = None if self._is_reading else self._meter.report(request)
+        rows = self._rows(report, call, request, counted, arrangement.grouping or BY_TOOL, notes)
+        root = Node(name, sum(row.tokens for row in rows), rows, "log")
+        trusts = [row.trust for row in rows if row.kind != SYNTAX]
         return Outline(
             "log",
-            in_order(Node(name, recorded, rows, "log"), arrangement.order or BY_TOKENS),
-            counter.encoding.name,
-            trust & report.trust,
-            detail="1 call" if len(report.calls) == 1 else f"{len(report.calls):,} calls",
+            in_order(root, arrangement.order or BY_TOKENS),
+            counted.encoding if counted else encoding,
+            lowest([*trusts, report.trust]),
+            detail=f"call {call.number:,} of {len(report.calls):,}",
             notes=notes,
             errors=report.errors,
-            report=report,
+            report=self._shown(report, call, counted),
             calls=len(report.calls),
             call=call.number - 1,
             misses=[index for index, each in enumerate(report.calls) if each.miss],
         )
 
-    def _read_calls(self, progress: Progress) -> LogReport:
-        with json_lines_of(self._log) as stream:
-            size = stream.seek(0, os.SEEK_END)
-            if self._bytes_before(stream) != self._last_bytes:
-                self._reader, self._report = LogReader(self._log.name), None
-            stream.seek(self._reader.offset)
-            try:
-                format = self._reader.read(stream, progress, size)
-            finally:
-                self._last_bytes = self._bytes_before(stream)
-        options = self._options
-        model = (
-            options.encoding.model.name
-            if options.encoding_was_chosen and options.encoding.model
-            else None
+    def _rows(
+        self,
+        report: LogReport,
+        call: PricedCall,
+        request: Request,
+        counted: ChatReport | None,
+        grouping: str,
+        notes: list[str],
+    ) -> list[Node]:
+        contents = contents_of(counted.parts if counted else _guessed_parts(request))
+        trust = counted.parts_trust if counted else _STILL_READING
+        dropped = []
+        if counted:
+            encoding = self._meter.encoding_for(request)
+            _add_request_nodes(contents, counted, encoding)
+            notes += counted.warnings
+            if left_out := [what for what in counted.uncounted if LACKING not in what]:
+                notes.append(f"tokui's count leaves out {'; '.join(left_out)}.")
+            if call.logged.rewrite == COMPACTED and call.logged.previous:
+                with suppress(TokuiError):
+                    before = self._meter.report(self.log.request(call.logged.previous))
+                    dropped.append(dropped_row(contents_of(before.parts), contents, trust))
+            if grouping == BY_SOURCE:
+                sources, count = self.log.sources(call.logged), encoding.count
+                contents.items = [*by_source(contents.items, sources, count)]
+        sizes, has_all = [item.tokens for item in contents.items], is_whole(request)
+        rest = call.context - sum(sizes) if call.context else 0
+        if rest < 0 and not has_all:  # an agent removed old results, and did not log that
+            notes.append(f"The sizes are scaled down: the log has ~{sum(sizes):,} tokens.")
+            for item, tokens in zip(contents.items, shared_out(call.context, sizes), strict=True):
+                item.tokens = tokens
+            rest, trust = 0, SCALED
+        rows = context_rows(contents, grouping, trust, self._called_tools(report))
+        return rows + [difference_row(rest, is_whole=has_all)] * bool(rest) + dropped
+
+    def _called_tools(self, report: LogReport) -> Collection[object] | None:
+        """The tools that any call used. A log of requests shows that only in later requests."""
+        if self.log.format.is_agent:
+            return self.log.format.called_tools
+        prompts = (report.finder.prompt(call.logged) for call in report.calls if report.is_small)
+        messages = [each for prompt in prompts if prompt for each in prompt.request.messages]
+        if not any(message.role == "assistant" for message in messages):
+            return None
+        return {call.name for message in messages for call in message.calls}
+
+    def _shown(self, report: LogReport, call: PricedCall, counted: ChatReport | None) -> ShownCall:
+        shown = ShownCall(
+            report, call, counted.count if counted else None, call.miss and report.explain(call)
         )
-        return report_of(self._reader, format, options.settings, model)
-
-    def _bytes_before(self, stream: BinaryIO) -> bytes:
-        start = stream.seek(max(self._reader.offset - _CHECKED_BYTES, 0))
-        return stream.read(self._reader.offset - start)
-
-    def _contents(self, report: LogReport, call: PricedCall, notes: list[str]) -> ContextContents:
-        """Read the lines of a call's history again. A note names those that cannot be read."""
-        requests, problems = [], []
-        with json_lines_of(self._log) as stream:
-            for place in call.history.all_lines() if call.history else ():
-                stop_if_cancelled()
-                try:
-                    requests.append(read_value(report.format.as_request(line_at(stream, place))))
-                except InputError as error:
-                    problems.append(f"line {place.number:,} ({error})")
-        if problems:
-            more = f", and {len(problems) - 1:,} more" if len(problems) > 1 else ""
-            notes.append(f"The tree leaves out {problems[0]}{more}.")
-        return contents_of(requests)
+        if call.miss and call.miss.against:
+            with suppress(InputError):
+                pair = report.calls[call.miss.against - 1], call
+                bodies = tuple((each.number, self.log.body(each.logged)) for each in pair)
+                return shown._replace(to_compare=bodies)
+        return shown
 
 
 def _chosen_call(report: LogReport, wanted: int | None) -> PricedCall:
@@ -135,10 +173,20 @@ def _chosen_call(report: LogReport, wanted: int | None) -> PricedCall:
     return next((call for call in reversed(calls) if not call.side_chain), calls[-1])
 
 
-def _size_notes(contents: ContextContents, logged: int, recorded: int) -> Iterator[str]:
-    if logged > recorded:
-        yield f"The sizes are scaled down: the log has ~{logged:,} tokens, more than were sent."
-    if contents.uncounted:
-        kinds = ", ".join(f"{kind} ×{count:,}" for kind, count in contents.uncounted.items())
-        where = f"“{NOT_IN_THE_LOG}” includes" if logged < recorded else "The sizes leave out"
-        yield f"{where} {kinds}."
+def _guessed_parts(request: Request) -> list[Part]:
+    def guess(*texts: str) -> int:
+        return sum(map(len, texts)) // CHARACTERS_PER_TOKEN + 1
+
+    tools = [tool_part(tool, guess(tool.description, tool.schema)) for tool in request.tools]
+    return tools + [message_part(each, guess(*each.pieces)) for each in request.messages]
+
+
+def _add_request_nodes(contents: ContextContents, counted: ChatReport, encoding: Encoding) -> None:
+    """Give each tool and system prompt the row that it has in the outline of a request."""
+    items = {id(item.part): item for item in contents.items if item.part}
+    parts = tuple(part for part in counted.parts if id(part) in items or part is counted.parts[-1])
+    for node in walk(
+        Node("", 0, request_rows(replace(counted, parts=parts, breakpoints=()), encoding))
+    ):
+        if id(node.target) in items:
+            items[id(node.target)].node = node

@@ -1,116 +1,174 @@
-"""Decide whether a call missed the prompt cache, why, and what that cost."""
+"""Find the earlier call whose cache entry a call could have read, and what it lost of it.
 
-from enum import StrEnum
-from typing import NamedTuple
+The bills settle most calls. A request is built and compared only where they leave a doubt.
+"""
+
+from collections import deque
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from tokui.count import EXACT, Trust, estimate
+from tokui.errors import InputError
 from tokui.inputs.logs.calls import LoggedCall
+from tokui.inputs.logs.reader import Log
+from tokui.models.figures import ModelFigures
 from tokui.models.model import read_model
-from tokui.models.prices import Price, TokenUsage
+
+if TYPE_CHECKING:
+    from tokui.analysis.logs.prompts import Prompt
 
 # A provider often serves a little less than it stored. A loss is a miss when it is more than
 # _SMALL_LOSS tokens, and also either _LARGE_SHARE of the entry or _LARGE_LOSS tokens.
 _SMALL_LOSS = 256
 _LARGE_SHARE = 0.1
 _LARGE_LOSS = 10_000
-# In seconds. OpenAI gives no fixed lifetime, so Anthropic's shorter one is assumed for it too.
-_ANTHROPIC = read_model("claude").figures.cache
-assert _ANTHROPIC, "the file of figures has Anthropic's cache rules"
-_SHORT_LIFETIME, _LONG_LIFETIME = _ANTHROPIC.lifetimes["5m"], _ANTHROPIC.lifetimes["1h"]
-_CALLS_SEARCHED = 100  # back from a miss, for the call that wrote the entry
+_RECENT = 8  # entries that a request is compared with, beside those whose last block it has
+_NEARLY_ALL = 0.98
+CHARACTERS_PER_TOKEN = 4  # for a call that has no bill
+_SHARED = estimate("the shared part is estimated")
+PREDICTED = estimate("the call has no bill, so its miss is predicted from its request")
 
 
-class MissCause(StrEnum):
-    """Why a call missed the cache, as far as the log shows."""
+class Loss(NamedTuple):
+    """Input that an earlier call left in the cache, and that a call paid for again."""
 
-    EXPIRED = "expired"
-    MODEL_CHANGED = "model-changed"
-    HISTORY_REWRITTEN = "history-rewritten"
-    UNKNOWN = "unknown"
-
-
-class CacheMiss(NamedTuple):
-    """Input that an earlier call left in the cache, and that this call paid for again."""
-
-    cause: MissCause
-    detail: str  # the cause in words
+    against: LoggedCall | None  # None if only the provider saw the miss
     tokens: int
-    dollars: float | None  # how much more they cost than reading them from the cache
-    trust: Trust
+    trust: Trust = EXACT
 
 
-def find_miss(call: LoggedCall, price: Price | None) -> CacheMiss | None:
-    """The call's miss, or None if it read all that it could expect from the cache."""
-    previous, usage = call.previous, call.usage
-    if previous is None:
+class MissFinder:
+    """Give it a log's calls in order. It remembers what it compared, for a log that grows."""
+
+    def __init__(self, log: Log) -> None:
+        self.prompt = lru_cache(maxsize=2 * _RECENT)(partial(_prompt_of, log))
+        self._is_agent = log.format.is_agent
+        self._compared: dict[LoggedCall, Loss | None] = {}
+        self._recent: deque[LoggedCall] = deque(maxlen=_RECENT)  # entries, the newest first
+        self._unsorted: dict[LoggedCall, None] = {}  # entries that are not yet in the next table
+        self._by_last_block: dict[int, LoggedCall] = {}
+        self._largest = 0.0
+
+    def loss(self, call: LoggedCall) -> Loss | None:
+        """The call's loss, or None if it read all that it could expect from the cache."""
+        if call.previous and call.usage:
+            found = _loss(call, call.previous, left_in_cache(call.previous))
+        elif call in self._compared:
+            found = self._compared[call]
+        elif call.failure.startswith("refused") or (self._is_agent and not call.request_line):
+            found = None
+        else:
+            found = self._compared[call] = self._search(call)
+        if found is None and call.diagnosis and call.diagnosis[1] > _SMALL_LOSS:
+            return Loss(call.previous, call.diagnosis[1], estimate("the provider estimates it"))
+        return found
+
+    def _search(self, call: LoggedCall) -> Loss | None:
+        """Look among the entries of all conversations, and then add the call's own."""
+        found = None
+        if call.usage is None:
+            found = self._compare(call)
+            self._add(call)
+            return found
+        usage = call.usage.first
+        if min(self._largest, usage.input) - usage.cache_read > _SMALL_LOSS:
+            read = (each for each in self._recent if left_in_cache(each) == usage.cache_read)
+            if continued := usage.cache_read and next(read, None):
+                self._remove(continued)
+            else:
+                found = self._compare(call)
+        if (left := left_in_cache(call)) > _SMALL_LOSS:
+            if self._recent and left_in_cache(self._recent[0]) == usage.cache_read:
+                self._remove(self._recent[0])
+            self._largest = max(self._largest, left)
+            self._add(call)
+        return found
+
+    def _compare(self, call: LoggedCall) -> Loss | None:
+        from tokui.analysis.logs.prompts import overlap
+
+        for earlier in self._unsorted:
+            if (old := self.prompt(earlier)) and old.cached:
+                self._by_last_block[old.keys[old.cached - 1]] = earlier
+        self._unsorted.clear()
+        if (new := self.prompt(call)) is None:
+            return None
+        continued = [*filter(None, map(self._by_last_block.get, reversed(new.keys)))][:_RECENT]
+        best, best_rank = None, (0.0, False)
+        for earlier in dict.fromkeys([*self._recent, *continued]):
+            if not ((old := self.prompt(earlier)) and (shared := overlap(old, new)).entry):
+                continue
+            left = left_in_cache(earlier) if earlier.usage else shared.entry / CHARACTERS_PER_TOKEN
+            tokens = left * (shared.meant or shared.readable) / shared.entry
+            if (rank := (tokens, earlier.model == call.model)) > best_rank:
+                best, best_rank = (earlier, shared, left), rank
+        if best is None:
+            return None
+        (earlier, shared, left), tokens = best, best_rank[0]
+        is_whole_entry = shared.meant >= shared.entry * _NEARLY_ALL
+        if is_whole_entry and earlier.model == call.model:
+            self._remove(earlier)
+        if not (is_whole_entry and earlier.usage) and tokens < least_cached(call):
+            return None
+        if call.usage is None:
+            lost = int(tokens - left * shared.readable / shared.entry)
+            return Loss(earlier, lost, PREDICTED) if _is_miss(lost, tokens) else None
+        if earlier.usage is None:  # it may never have reached the provider
+            return None
+        if shared.meant:
+            return _loss(call, earlier, *((left, EXACT) if is_whole_entry else (tokens, _SHARED)))
+        if call.usage.first.cache_read:  # they only start alike, and the provider found that start
+            return None
+        return _loss(call, earlier, min(tokens, earlier.usage.first.cache_read or tokens), _SHARED)
+
+    def _add(self, call: LoggedCall) -> None:
+        self._recent.appendleft(call)
+        self._unsorted[call] = None
+
+    def _remove(self, call: LoggedCall) -> None:
+        self._unsorted.pop(call, None)
+        if call in self._recent:
+            self._recent.remove(call)
+
+
+def _prompt_of(log: Log, call: LoggedCall) -> "Prompt | None":
+    """A call's request as a cache sees it, or None if the log does not have it."""
+    from tokui.analysis.logs.prompts import Prompt
+
+    last = call.usage and call.usage.last
+    was_cached = bool(last and last.cache_read + last.written)
+    try:
+        return Prompt.of(log.request(call), figures_of(call.model).cache, was_cached=was_cached)
+    except InputError:
         return None
-    reusable = min(_left_in_cache(previous), usage.input)
-    if call.shared_tokens is not None:
-        is_cached = call.shared_tokens >= (read_model(call.model).figures.least_cached or 0)
-        reusable = min(reusable, call.shared_tokens) if is_cached else 0
-    lost = int(reusable - usage.cache_read)
-    if lost <= _SMALL_LOSS or lost < min(reusable * _LARGE_SHARE, _LARGE_LOSS):
-        return None
-    paid = price.cost(usage) if price else None
-    cheaper = price.cost(_read_from_cache(usage, lost)) if price else None
-    dollars = None if paid is None or cheaper is None else paid - cheaper
-    return CacheMiss(
-        *_cause(call, previous),
-        lost,
-        dollars,
-        EXACT if call.shared_tokens is None else estimate("the shared start is estimated"),
-    )
 
 
-def _left_in_cache(call: LoggedCall) -> float:
+def _loss(call: LoggedCall, earlier: LoggedCall, left: float, trust: Trust = EXACT) -> Loss | None:
+    assert call.usage
+    reusable = min(left, call.usage.first.input)
+    lost = int(reusable - call.usage.first.cache_read)
+    return Loss(earlier, lost, trust) if _is_miss(lost, reusable) else None
+
+
+def _is_miss(lost: int, reusable: float) -> bool:
+    return lost > _SMALL_LOSS and lost >= min(reusable * _LARGE_SHARE, _LARGE_LOSS)
+
+
+def left_in_cache(call: LoggedCall) -> float:
     """The tokens at the start of a call's input that were in the cache after it."""
-    usage, figures = call.usage, read_model(call.model).figures
-    if figures.cache and figures.cache.automatic and usage.input >= (figures.least_cached or 0):
-        return usage.input - usage.input % figures.cache.step
-    return usage.cache_read + usage.cache_write + usage.cache_write_1h
+    if call.usage is None:
+        return 0
+    (whole, _, read, written, for_an_hour), figures = call.usage.last, figures_of(call.model)
+    rules = figures.cache
+    if rules and rules.automatic and not written and whole >= (figures.least_cached or 0):
+        return whole - whole % rules.step
+    return read + written + for_an_hour
 
 
-def _read_from_cache(usage: TokenUsage, tokens: int) -> TokenUsage:
-    """The usage if `tokens` more had been read from the cache, and so had not been written."""
-    for_an_hour = min(tokens, usage.cache_write_1h)
-    return usage._replace(
-        cache_read=usage.cache_read + tokens,
-        cache_write=max(usage.cache_write - (tokens - for_an_hour), 0),
-        cache_write_1h=usage.cache_write_1h - for_an_hour,
-    )
+def least_cached(call: LoggedCall) -> int:
+    return figures_of(call.model).least_cached or 1024
 
 
-def _cause(call: LoggedCall, previous: LoggedCall) -> tuple[MissCause, str]:
-    if (
-        call.model
-        and previous.model
-        and read_model(call.model).base_name != read_model(previous.model).base_name
-    ):
-        return (
-            MissCause.MODEL_CHANGED,
-            f"the model changed from {read_model(previous.model).base_name}",
-        )
-    if call.rewrite:
-        return MissCause.HISTORY_REWRITTEN, f"history rewritten: {call.rewrite}"
-    idle = (call.time - previous.time).total_seconds() if call.time and previous.time else 0
-    if idle > _SHORT_LIFETIME and idle > _lifetime(previous):
-        return MissCause.EXPIRED, f"the entry expired after {_duration(idle)} unused"
-    return MissCause.UNKNOWN, "the cause is unknown"
-
-
-def _lifetime(call: LoggedCall) -> int:
-    """The seconds that a call's cache entry lives. The latest call that wrote to it decides."""
-    writer = call
-    for _ in range(_CALLS_SEARCHED):
-        if writer.usage.cache_write or writer.usage.cache_write_1h or writer.previous is None:
-            break
-        writer = writer.previous
-    is_long = writer.usage.cache_write_1h and not writer.usage.cache_write
-    return _LONG_LIFETIME if is_long else _SHORT_LIFETIME
-
-
-def _duration(seconds: float) -> str:
-    minutes = round(seconds / 60)
-    if minutes < 120:
-        return f"{minutes} minutes"
-    return f"{round(minutes / 60)} hours" if minutes < 48 * 60 else f"{round(minutes / 1440)} days"
+@lru_cache(maxsize=256)
+def figures_of(model: str | None) -> ModelFigures:
+    return read_model(model).figures

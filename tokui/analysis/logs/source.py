@@ -2,8 +2,8 @@
 
 from threading import Event
 
-from tokui.analysis.outline.source import Arrangement, Excerpt, OutlineSource, SourceOptions
-from tokui.analysis.outline.tree import Node, Outline
+from tokui.analysis.outline.source import Arrangement, OutlineSource, SourceOptions
+from tokui.analysis.outline.tree import Outline
 from tokui.inputs.input import Input
 from tokui.progress import Progress
 from tokui.text.io.files import Origin, stamp_on_disk
@@ -12,29 +12,27 @@ from tokui.text.io.files import Origin, stamp_on_disk
 class LogSource(OutlineSource):
     """Shows what the context held at one call, and follows the log as it grows."""
 
-    groupings = ("tool", "file", "turn")
+    groupings = ("tool", "source", "file", "turn")
     fills_in = follows = True
 
     def __init__(self, opened: Input, options: SourceOptions) -> None:
         from tokui.analysis.logs.followed import FollowedLog
 
         super().__init__(opened, options)
-        self._log = FollowedLog(opened, options)
-        self._stamp_when_read = self._stamp()
+        self._followed = FollowedLog(opened, options)
+        self._stamps_when_read = self._stamps()
 
     def read(self, progress: Progress, cancel: Event | None) -> None:
-        self._stamp_when_read = self._stamp()
-        self._log.read(progress)
+        self._stamps_when_read = self._stamps()
+        self._followed.read(progress)
 
     def outline(self, arrangement: Arrangement) -> Outline:
-        return self._log.outline(arrangement)
-
-    def open(self, node: Node) -> Excerpt | None:
-        item = node.target
-        return item and Excerpt(f"{item.group}: {item.label}", "\n".join(item.texts))
+        return self._followed.outline(arrangement)
 
     def has_changed(self) -> bool:
-        return self._stamp() not in (self._stamp_when_read, None)
+        stamps = self._stamps()
+        return stamps[0] is not None and stamps != self._stamps_when_read
 
-    def _stamp(self) -> tuple[int, ...] | None:
-        return stamp_on_disk(Origin(self.input.path))
+    def _stamps(self) -> list[tuple[int, ...] | None]:
+        files = (self.input, *self._followed.log.sub_agents())
+        return [stamp_on_disk(Origin(file.path)) for file in files]

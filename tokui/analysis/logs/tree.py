@@ -1,53 +1,64 @@
 """Make the tree of a context. Its rows add up to the input that the provider recorded."""
 
 import posixpath
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import replace
+from functools import partial
 
-from tokui.analysis.logs.context import SYSTEM_PROMPT, ContextContents, ContextItem
-from tokui.analysis.outline.tree import SYNTAX, Node, branch
-from tokui.count import Trust, estimate
+from tokui.analysis.logs.context import FRAMING, ContextContents, ContextItem
+from tokui.analysis.outline.tree import SYNTAX, Excerpt, Node, branch
+from tokui.chat.request import Tool, ToolKind
+from tokui.count import Trust, estimate, figure
 
-BY_TOOL, BY_FILE, BY_TURN = "tool", "file", "turn"
-READ_AGAIN = "read again"
+BY_TOOL, BY_FILE, BY_TURN, BY_SOURCE = "tool", "file", "turn", "source"
+READ_AGAIN, NEVER_CALLED = "read again", "never called"
 NOT_IN_THE_LOG = "not in the log"
 _CALL = "tool call"
 
 SCALED = estimate("the sizes are fitted to the input that the log records")
 
 
-class _SizedItem(NamedTuple):
-    number: int  # its place in the context
-    item: ContextItem
-    tokens: int
-
-
 def context_rows(
-    contents: ContextContents, sizes: Sequence[int], recorded: int, grouping: str, *, trust: Trust
+    contents: ContextContents, grouping: str, trust: Trust, called: Collection[object] | None
 ) -> list[Node]:
-    """The top rows of the tree, in the order of the context. `sizes` has each item's tokens.
-
-    If the sizes add up to more than the recorded input, they are all scaled down to fit it.
-    """
-    logged = sum(sizes)
-    if logged > recorded:
-        ends = (end * recorded // logged for end in accumulate(sizes, initial=0))
-        sizes, trust = [end - start for start, end in pairwise(ends)], SCALED
+    """The top rows of the tree, in the order of the context. `called` has the tools' names."""
     folder = _common_folder(contents.items)
-    groups: dict[tuple[Hashable, str], list[_SizedItem]] = defaultdict(list)
-    for number, (item, tokens) in enumerate(zip(contents.items, sizes, strict=True)):
-        groups[_group_of(item, grouping, contents)].append(_SizedItem(number, item, tokens))
-    rows = [
-        _group_row(key, label.removeprefix(folder), members, grouping, folder, trust)
-        for (key, label), members in groups.items()
+    groups: dict[tuple[Hashable, str], dict[Hashable, list[Node]]] = defaultdict(dict)
+    for number, item in enumerate(contents.items):
+        key, group = _group_of(item, grouping, contents)
+        label = item.label.removeprefix(folder)
+        leaf = _leaf(item, label if item.group == group else f"{item.group}: {label}", trust)
+        tool = item.part and item.part.subject
+        if isinstance(tool, Tool) and tool.kind is ToolKind.FUNCTION and called is not None:
+            leaf.mark = "" if tool.name in called else NEVER_CALLED
+        leaf.key = (item.group, item.label) if item.is_tool_call else number
+        groups[key, group].setdefault(leaf.key, []).append(leaf)
+    return [
+        _group_row(key, label.removeprefix(folder), [*alike.values()], grouping)
+        for (key, label), alike in groups.items()
     ]
-    if logged < recorded:
-        has_system = any(item.group == SYSTEM_PROMPT for item in contents.items)
-        hint = "" if has_system else "system, tools…"
-        rows.append(Node(NOT_IN_THE_LOG, recorded - logged, kind=SYNTAX, trust=SCALED, hint=hint))
-    return rows
+
+
+def difference_row(tokens: int, *, is_whole: bool) -> Node:
+    """The bill less tokui's own count."""
+    label, hint = NOT_IN_THE_LOG, "system, tools…"
+    if is_whole:
+        label, hint = "billed, not counted" if tokens > 0 else "counted, not billed", ""
+    return Node(label, tokens, kind=SYNTAX, trust=SCALED, hint=hint)
+
+
+def dropped_row(before: ContextContents, after: ContextContents, trust: Trust) -> Node:
+    """What a compaction removed. It has no tokens now, so its old sizes are marks."""
+    kept = "\0".join(text for item in after.items for text in item.texts)
+    gone = [item for item in before.items if item.texts[-1] not in kept and item.group != FRAMING]
+    leaves = [
+        replace(leaf, tokens=0, children=(), key=number, mark=f"was {figure(item.tokens, trust)}")
+        for number, item in enumerate(sorted(gone, key=lambda item: -item.tokens))
+        for leaf in [_leaf(item, f"{item.group}: {item.label}", trust)]
+    ]
+    mark = f"was {figure(sum(item.tokens for item in gone), trust)}"
+    return branch("dropped by the compaction", leaves, kind=SYNTAX, mark=mark)
 
 
 def _group_of(item: ContextItem, grouping: str, contents: ContextContents) -> tuple[Hashable, str]:
@@ -59,51 +70,44 @@ def _group_of(item: ContextItem, grouping: str, contents: ContextContents) -> tu
     return BY_TOOL if item.is_tool_call else "role", item.group
 
 
-def _group_row(
-    key: Hashable, label: str, members: list[_SizedItem], grouping: str, folder: str, trust: Trust
-) -> Node:
+def _group_row(key: Hashable, label: str, alike: list[list[Node]], grouping: str) -> Node:
     """A group. In it, the calls of one tool that have the same label share a row."""
-    alike: dict[Hashable, list[_SizedItem]] = defaultdict(list)
-    for member in members:
-        item = member.item
-        alike[(item.group, item.label) if item.is_tool_call else member.number].append(member)
-    children = []
-    for identity, same in alike.items():
-        first = same[0].item
-        name = first.label.removeprefix(folder)
-        name = name if first.group == label else f"{first.group}: {name}"
-        if len(same) == 1:
-            children.append(_leaf(name, identity, same[0], trust))
-        else:
-            leaves = [
-                _leaf(f"{time} of {len(same):,}", time, member, trust)
-                for time, member in enumerate(same, 1)
+    children, leaves = [], [leaf for same in alike for leaf in same]
+    if label == FRAMING and len(leaves) == 1:
+        return leaves[0]
+    for same in alike:
+        if len(same) > 1:
+            times = [
+                replace(leaf, label=f"{time} of {len(same):,}", key=time)
+                for time, leaf in enumerate(same, 1)
             ]
-            mark, hint = READ_AGAIN if any(leaf.mark for leaf in leaves) else "", _times(same)
-            children.append(branch(name, leaves, kind=_CALL, key=identity, mark=mark, hint=hint))
+            mark = READ_AGAIN if any(leaf.mark for leaf in same) else ""
+            row = branch(same[0].label, times, kind=_CALL, key=same[0].key, mark=mark)
+            same = [replace(row, hint=f"×{len(same):,}")]
+        children += same
     kind = key if isinstance(key, str) else grouping
-    repeats = sum(1 for member in members if member.item.is_read_again)
-    mark = f"{repeats:,} {READ_AGAIN}" if repeats else ""
-    hint = "" if kind == BY_TURN else _times(members)
+    marks = Counter(leaf.mark for leaf in leaves if leaf.mark in (READ_AGAIN, NEVER_CALLED))
+    mark = ", ".join(f"{count:,} {words}" for words, count in marks.items())
+    hint = f"×{len(leaves):,}" if len(leaves) > 1 and kind != BY_TURN else ""
     return branch(label, children, kind=kind, key=(key, label), mark=mark, hint=hint)
 
 
-def _leaf(label: str, key: Hashable, member: _SizedItem, trust: Trust) -> Node:
-    item = member.item
-    kind = _CALL if item.is_tool_call else "message"
-    mark = READ_AGAIN if item.is_read_again else ""
-    return Node(label, member.tokens, kind=kind, trust=trust, mark=mark, key=key, target=item)
+def _leaf(item: ContextItem, label: str, trust: Trust) -> Node:
+    if item.node and item.node.tokens == item.tokens:
+        return replace(item.node, label=label, hint="")
+    kind, mark = _CALL if item.is_tool_call else "message", READ_AGAIN * item.is_read_again
+    excerpt = partial(_excerpt, item)
+    return Node(label, item.tokens, kind=kind, trust=trust, mark=mark, excerpt=excerpt)
 
 
-def _times(members: list[_SizedItem]) -> str:
-    return f"×{len(members):,}" if len(members) > 1 else ""
+def _excerpt(item: ContextItem) -> Excerpt:
+    return Excerpt(f"{item.group}: {item.label}", "\n".join(item.texts))
 
 
 def _common_folder(items: Sequence[ContextItem]) -> str:
     """The start that most absolute paths share. Labels leave it out, so that the names fit."""
-    folders = sorted(
-        posixpath.dirname(item.path) for item in items if item.path and item.path.startswith("/")
-    )
+    paths = (item.path or (item.label if item.label.endswith(".md") else "") for item in items)
+    folders = sorted(posixpath.dirname(path) for path in paths if path.startswith("/"))
     if not folders:
         return ""
     outside = len(folders) // 10  # a few files, such as those in /tmp, can be elsewhere

@@ -1,54 +1,150 @@
-"""`tokui log`: a row for each call in an agent's log."""
+"""`tokui log`: a row for each call in a log, or for each of several logs."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
 
 import click
 
-from tokui.analysis.logs.as_json import log_as_json
-from tokui.analysis.logs.report import read_log
-from tokui.cli.shared.inputs import with_source
-from tokui.cli.shared.options import json_option, offline_option, settings_for_command
+from tokui.analysis.logs.as_json import log_as_json, totals_as_json
+from tokui.analysis.logs.report import LogReport, PricedCall, read_log
+from tokui.cli.shared.inputs import with_sources
+from tokui.cli.shared.numbers import MOST, WholeNumber
+from tokui.cli.shared.options import (
+    EncodingChoice,
+    json_option,
+    offline_option,
+    settings_for_command,
+)
 from tokui.cli.shared.output import note, write, write_json
 from tokui.cli.shared.progress import progress
-from tokui.errors import InputError
-from tokui.inputs.input import Input
+from tokui.count import Count
+from tokui.errors import InputError, TokuiError
+from tokui.inputs.input import Input, Kind
+from tokui.inputs.logs.calls import sub_agents_folder
+from tokui.inputs.logs.reader import Log
+from tokui.render.reports.log import log_lines, logs_lines
+from tokui.settings import Settings
+
+_LOG_SUFFIXES = {".jsonl", ".ndjson", ".json", ".har", ".yaml", ".yml", ".log"}
 
 
 @click.command("log")
-@with_source
+@with_sources
 @click.option("--misses", "only_misses", is_flag=True, help="List only the cache misses.")
+@click.option(
+    "--request", "number", type=WholeNumber(1, MOST), metavar="N", help="Print call N's request."
+)
+@click.option(
+    "--count/--no-count",
+    default=None,
+    help="Show tokui's own count beside each bill. [default: in a log of up to 200 calls and 2 "
+    "million tokens, and for calls with no bill]",
+)
 @click.option(
     *("-m", "--model", "-e", "--encoding", "model"),
     metavar="NAME",
-    help="Use this model when the log does not name one.",
+    help="Price calls that name no model as this one, and make tokui's own counts with it.",
 )
 @offline_option
 @json_option
 def command(
-    source: Input, only_misses: bool, model: str | None, offline: bool, as_json: bool
+    sources: list[Input],
+    only_misses: bool,
+    number: int | None,
+    count: bool | None,
+    model: str | None,
+    offline: bool,
+    as_json: bool,
 ) -> int:
-    """List the calls in an agent's log, with their tokens, cost and cache misses.
+    """List the calls in a log, with their tokens, cost and cache misses.
 
     \b
     Example:
-      tokui log session.jsonl
       tokui log session.jsonl --misses
+      tokui log session.jsonl --request 3 > request.json
 
-    It reads the logs of Claude Code and Codex, and JSON Lines of requests with their replies'
-    usage. The figures are the ones that the provider recorded, and times are in UTC.
+    It reads the logs of Claude Code, Codex and `tokui record`, VCR cassettes, HAR files, and any
+    file of requests. Several logs, or a folder, give a row for each log. Times are in UTC.
 
     To see what filled the context, run `tokui FILE` or `tokui outline FILE --call N`.
     """
     settings = settings_for_command(offline)
+    if len(sources) > 1 or (sources[0].path and sources[0].path.is_dir()):
+        if number:
+            raise click.UsageError("--request needs one log.")
+        return _list_logs(sources, settings, model, only_misses, as_json)
+    if number:
+        log = Log(sources[0]).read()
+        write(json.dumps(log.body(log.numbered(number)), ensure_ascii=False, indent=2) + "\n")
+        return 0
     with progress() as report_progress:
-        report = read_log(source, settings, report_progress, model)
+        report = read_log(sources[0], settings, report_progress, model)
     calls = [call for call in report.calls if call.miss] if only_misses else report.calls
+    to_count = calls if count or report.is_small else [call for call in calls if not call.usage]
+    counts = _own_counts(report, to_count, settings, model) if count is not False else {}
     if as_json:
-        write_json(log_as_json(report, calls))
+        write_json(log_as_json(report, calls, counts))
     else:
-        from tokui.render.reports.log import log_lines
-
-        write("\n".join(log_lines(report, calls)) + "\n")
-    if report.is_last_line_unfinished:
+        write("\n".join(log_lines(report, calls, counts)) + "\n")
+    if report.log.is_last_line_unfinished:
         note("The last line is not complete yet, so it was left out.")
     for remark in (*report.notes, *report.errors):
         note(remark)
     return InputError.exit_code if report.errors else 0
+
+
+def _own_counts(
+    report: LogReport, calls: Sequence[PricedCall], settings: Settings, model: str | None
+) -> dict[int, Count]:
+    """What `chat` says of each call. One that cannot be counted still has its bill."""
+    counts: dict[int, Count] = {}
+    if calls:
+        from tokui.cli.shared.chat_options import request_meter
+
+        with suppress(TokuiError):
+            meter = request_meter(EncodingChoice(settings, (model,) if model else (), False, False))
+            for call in calls:
+                with suppress(InputError):
+                    counts[call.number] = meter.report(report.log.request(call.logged)).count
+    return counts
+
+
+def _list_logs(
+    sources: list[Input], settings: Settings, model: str | None, only_misses: bool, as_json: bool
+) -> int:
+    reports, errors = [], []
+    with progress() as report_progress:
+        for source in chain.from_iterable(map(_logs_in, sources)):
+            try:
+                reports.append(read_log(source, settings, report_progress, model))
+            except InputError as error:
+                errors.append(str(error))
+            else:
+                errors += [f"{source.name}: {error}" for error in reports[-1].errors]
+    if not (reports or errors):
+        raise InputError(f"{sources[0].name} holds no log")
+    reports = [report for report in reports if report.misses or not only_misses]
+    if as_json:
+        rows = [
+            {"path": r.log.input.name, "calls": len(r.calls)} | totals_as_json(r) for r in reports
+        ]
+        write_json({"logs": rows, "errors": errors})
+    else:
+        write("\n".join(logs_lines(reports)) + "\n")
+    for remark in errors:
+        note(remark)
+    return InputError.exit_code if errors else 0
+
+
+def _logs_in(source: Input) -> Iterator[Input]:
+    """The source itself, or the logs in a folder. A sub-agent is a part of its parent's log."""
+    if not (source.path and source.path.is_dir()):
+        yield source
+        return
+    files = [Input(path, charset=source.charset) for path in sorted(source.path.rglob("*"))]
+    files = [file for file in files if file.suffixes & _LOG_SUFFIXES and file.size]
+    owned = {sub_agents_folder(Path(file.name)) for file in files}
+    yield from (f for f in files if owned.isdisjoint(Path(f.name).parents) and f.kind is Kind.LOG)

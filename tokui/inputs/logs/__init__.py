@@ -1,1 +1,1 @@
-"""One reader for each format of log. `registry.py` lists them."""
+"""Read a log into calls. `reader.py` is the way in, and each format has its own module."""

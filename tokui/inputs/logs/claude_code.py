@@ -1,13 +1,44 @@
 """Claude Code's log. Each line names its parent, so the lines form a tree of conversations."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from datetime import datetime
 
-from tokui.inputs.logs.base import LogFormat
-from tokui.inputs.logs.calls import History, LinePlace, LoggedCall
-from tokui.inputs.logs.fields import JsonObject, object_at, read_time, read_usage, text_at
+from tokui.inputs.logs.calls import (
+    COMPACTED,
+    LACKING,
+    History,
+    LinePlace,
+    LogFormat,
+    LoggedCall,
+    ReadLine,
+    Source,
+    steps_of,
+)
+from tokui.inputs.logs.claude_requests import RequestLines, as_messages, source_of
+from tokui.inputs.logs.usage import (
+    JsonObject,
+    Usage,
+    added,
+    object_at,
+    objects_at,
+    read_diagnosis,
+    read_time,
+    read_usage,
+    text_at,
+)
+from tokui.models.model import read_model
+from tokui.models.prices import TokenUsage
 
 _MESSAGES = ("user", "assistant")
-_NOT_SENT = ("summary", "file-history-snapshot", "system", "queue-operation", "progress")
+_NOT_SENT = (
+    *("summary", "file-history-snapshot", "system", "queue-operation", "progress", "attachment"),
+    *("api-request-route", "atis-latch", "tools-used", "last-prompt", "mode", "permission-mode"),
+    *("custom-title", "ai-title", "tag", "agent-name", "agent-color", "agent-setting", "pr-link"),
+    *("attribution-snapshot", "file-history-delta", "worktree-state"),
+)
+_PLACEHOLDER = "the log has a placeholder for output_tokens, so the real output was larger"
+_MOST_CHARACTERS = 12  # for each token of a reply, if its figure is real
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -34,6 +65,10 @@ class ClaudeCodeLog(LogFormat):
         self._last_steps: dict[str | None, _Step] = {}  # by agent; None is the main one
         self._last_calls: dict[int, LoggedCall] = {}  # by side chain
         self._side_chains = 0
+        self._requests = RequestLines()
+        self._own_totals: dict[str, dict[str, Usage]] = {}  # by the start of each run, and model
+        self._totalled_at: datetime | None = None
+        self._last_stamp: object = None
 
     @staticmethod
     def matches(line: JsonObject) -> bool:
@@ -42,16 +77,19 @@ class ClaudeCodeLog(LogFormat):
             marks = ("uuid", "parentUuid", "isSidechain", "sessionId")
             message = object_at(line, "message")
             return "usage" in message or ("content" in message and any(map(line.get, marks)))
-        return kind == "file-history-snapshot" or (kind == "summary" and "leafUuid" in line)
+        is_summary = kind == "summary" and "leafUuid" in line
+        return is_summary or kind in ("file-history-snapshot", "api-request-route")
 
     def add(self, line: JsonObject, place: LinePlace) -> None:
         kind, uuid = line.get("type"), text_at(line, "uuid")
-        agent = (text_at(line, "agentId") or "") if line.get("isSidechain") else None
         message = object_at(line, "message") if kind in _MESSAGES else {}
-        if not message and kind not in _NOT_SENT:
+        if kind == "cost-state":
+            self._add_own_total(line)
+        elif not (message or kind in _NOT_SENT or self._requests.add(line, place)):
             self.add_unknown(kind)
         if not (message or uuid):
             return
+        agent = (text_at(line, "agentId") or "") if line.get("isSidechain") else None
         if uuid in self._steps:  # a resumed session writes some lines again
             self._last_steps[agent] = self._steps[uuid]
             return
@@ -62,20 +100,49 @@ class ClaudeCodeLog(LogFormat):
         elif line.get("subtype") == "compact_boundary":
             last = self._steps.get(text_at(line, "logicalParentUuid") or "")
             last = last or self._last_steps.get(agent)
-            step = self._start(last.side_chain if last else self._new_chain(agent))
-            step.was_compacted = True
+            chain = last.side_chain if last else self._new_chain(agent)
+            step = _Step(History(None, []), chain, was_compacted=True)
         else:
-            step = parent or self._start(self._new_chain(agent))
+            step = parent or _Step(History(None, []), self._new_chain(agent))
             if message:
                 step = self._add_user_message(line, message, place, step)
+            elif line.get("rendered"):
+                step.history.lines.append(place)
         self._last_steps[agent] = step
+        if not place[2]:
+            self._last_stamp = line.get("timestamp") or self._last_stamp
         if uuid:
             self._steps[uuid] = step
 
-    @staticmethod
-    def as_request(line: JsonObject) -> JsonObject:
-        content = object_at(line, "message").get("content") or ""
-        return {"messages": [{"role": line.get("type"), "content": content}]}
+    def body(self, call: LoggedCall, read: ReadLine) -> JsonObject:
+        steps = steps_of(call.history)
+        if call.request_line and (whole := self._requests.body(call.request_line, steps, read)):
+            return whole
+        messages = [each for lines in steps for each in as_messages(map(read, lines))]
+        return {"model": call.model, "messages": messages, LACKING: "system, tools"}
+
+    def sources(self, call: LoggedCall, read: ReadLine) -> list[Source]:
+        lines = (read(place) for lines in steps_of(call.history) for place in lines)
+        return [source for line in lines for source in source_of(line)]
+
+    def unlisted_usage(self) -> dict[str, TokenUsage]:
+        own, listed = defaultdict(list), defaultdict(list)
+        for totals in self._own_totals.values():
+            for model, usage in totals.items():
+                own[read_model(model).base_name].append(usage.total)
+        for call in self.calls if own else ():
+            is_later = call.time and self._totalled_at and call.time > self._totalled_at
+            if call.usage and not is_later:
+                for name, tokens in call.usage.steps or [(None, call.usage.total)]:
+                    listed[read_model(name or call.model).base_name].append(tokens)
+        rests = {model: _beyond(added(own[model]), added(listed[model])) for model in own}
+        return {model: rest for model, rest in rests.items() if any(rest)}
+
+    def _add_own_total(self, line: JsonObject) -> None:
+        by_model = object_at(line, "modelUsage")
+        usages = {model: read_usage(object_at(by_model, model)) for model in by_model}
+        self._own_totals[str(line.get("startTime"))] = {m: u for m, u in usages.items() if u}
+        self._totalled_at = read_time(self._last_stamp)
 
     def _parent(self, line: JsonObject, agent: str | None) -> _Step | None:
         """The step that a line follows. If the log lacks its parent, that is the agent's last."""
@@ -94,10 +161,6 @@ class ClaudeCodeLog(LogFormat):
             return 0
         self._side_chains += 1
         return self._side_chains
-
-    @staticmethod
-    def _start(side_chain: int) -> _Step:
-        return _Step(History(None, []), side_chain)
 
     @staticmethod
     def _add_user_message(
@@ -120,23 +183,29 @@ class ClaudeCodeLog(LogFormat):
         parent: _Step | None,
         agent: str | None,
     ) -> _Step:
-        usage = read_usage(object_at(message, "usage"))
+        usage = _usage_of(message)
+        for block in objects_at(message, "content"):
+            self.called_tools.add(text_at(block, "name"))
         reply_id = text_at(message, "id") or text_at(line, "requestId")
         if reply_id and (step := self._replies.get(reply_id)):
             step.history.lines.append(place)
             # The first lines of a reply can be written before its output is complete.
-            if usage and step.call and usage.output >= step.call.usage.output:
-                step.call.usage = usage
+            if usage and step.call and (old := step.call.usage):
+                is_later = usage.total.output, len(usage.doubts)
+                if message.get("stop_reason") or is_later >= (old.total.output, len(old.doubts)):
+                    step.call.usage = usage
             return step
 
-        parent = parent or self._start(self._new_chain(agent))
+        parent = parent or _Step(History(None, []), self._new_chain(agent))
         history = History(parent.history, [place])
         step = _Step(history, parent.side_chain, parent.call, True, parent.was_compacted)
         if usage is None:
             self.add_unknown("assistant without usage")
-        elif usage.input or usage.output:  # the agent's own error messages have a usage of zero
+        elif any(usage.total) or usage.doubts:  # the agent's own error messages have a usage of 0
             time = read_time(line.get("timestamp"))
-            call = LoggedCall(place.number, text_at(message, "model"), time, usage, parent.history)
+            call = LoggedCall(place, text_at(message, "model"), time, usage, parent.history)
+            call.request_line = self._requests.place_of(text_at(line, "requestRef"))
+            call.diagnosis = read_diagnosis(message)
             self._link(call, parent)
             step.call = call
             if reply_id:
@@ -148,11 +217,31 @@ class ClaudeCodeLog(LogFormat):
         last = self._last_calls.get(parent.side_chain)
         call.side_chain, call.previous = parent.side_chain, parent.call or last
         if parent.call is None and parent.was_compacted:
-            call.rewrite = "a summary replaced it"
+            call.rewrite = COMPACTED
         elif parent.call is not last:
             call.rewrite = "messages were removed"
         self._last_calls[parent.side_chain] = call
         self.calls.append(call)
+
+
+def _usage_of(message: JsonObject) -> Usage | None:
+    """Older versions log the output as it was when the stream began, which is a few tokens."""
+    usage = read_usage(object_at(message, "usage"))
+    if usage and message.get("stop_reason", "") is None:
+        blocks = objects_at(message, "content")
+        texts = (str(b.get("text") or b.get("thinking") or b.get("input") or "") for b in blocks)
+        if sum(map(len, texts)) > _MOST_CHARACTERS * (usage.total.output + 1):
+            return usage._replace(doubts=(*usage.doubts, _PLACEHOLDER))
+    return usage
+
+
+def _beyond(own: TokenUsage, listed: TokenUsage) -> TokenUsage:
+    """What the agent's total has more. It does not say how long the written entries live."""
+    read, written = own.cache_read - listed.cache_read, own.written - listed.written
+    fresh = max(own.input - listed.input - read - written, 0)
+    read, written, output = max(read, 0), max(written, 0), max(own.output - listed.output, 0)
+    for_an_hour = written if listed.cache_write_1h > listed.cache_write else 0
+    return TokenUsage(fresh + read + written, output, read, written - for_an_hour, for_an_hour)
 
 
 def _is_tool_result(message: JsonObject) -> bool:

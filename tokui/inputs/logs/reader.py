@@ -1,173 +1,234 @@
-"""Read a log line by line, and go on from the same place when it grows."""
+"""Read a log into calls, go on when it grows, and build a call's request when it is looked at."""
 
-import codecs
-import json
+import heapq
+import os
+import weakref
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from itertools import chain
-from tempfile import SpooledTemporaryFile
-from typing import BinaryIO, cast
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, BinaryIO
 
+from tokui.chat.formats.registry import is_request, read_value
+from tokui.chat.request import Request
 from tokui.errors import InputError
-from tokui.inputs.datasets import header_test
-from tokui.inputs.logs.base import LogFormat
-from tokui.inputs.logs.calls import LinePlace
-from tokui.inputs.logs.fields import JsonObject
-from tokui.inputs.logs.registry import LINES_TO_DECIDE, format_of_line
+from tokui.inputs.logs.calls import LinePlace, LogFormat, LoggedCall, Source, sub_agents_folder
+from tokui.inputs.logs.claude_code import ClaudeCodeLog
+from tokui.inputs.logs.codex import CodexLog
+from tokui.inputs.logs.files import json_lines_of
+from tokui.inputs.logs.requests import RequestLog
+from tokui.inputs.logs.usage import JsonObject
 from tokui.inputs.raw import RawInput
-from tokui.inputs.records import MARK_BAD_BYTES, Record, parse_line
-from tokui.inputs.rows import RowReader, Syntax, without_fence
-from tokui.inputs.streams import first_bytes
+from tokui.inputs.records import MARK_BAD_BYTES, parse_line
+from tokui.inputs.rows import recording_kind
 from tokui.progress import Progress, stop_if_cancelled
-from tokui.text.io.files import MAX_BYTES
 
+FORMATS: tuple[type[LogFormat], ...] = (ClaudeCodeLog, CodexLog, RequestLog)
 MAX_LINE_BYTES = 64 << 20
+_LINES_TO_DECIDE = 200  # one of this many first lines must show the format
 _BYTES_PER_REPORT = 1 << 20
+_CHECKED_BYTES = 4096  # at the end of what was read, to notice that the file was replaced
 
 
-class LogReader:
-    """Passes each line of a log to its format, and notes the lines that cannot be read."""
+def format_of_line(line: JsonObject) -> type[LogFormat] | None:
+    return next((format for format in FORMATS if format.matches(line)), None)
 
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.format: LogFormat | None = None
-        self.offset = 0  # the bytes that have been read
-        self.errors: list[tuple[int, str]] = []  # a line's number, and what is wrong with it
+
+@dataclass(slots=True)
+class _File:
+    """A log or one of its sub-agents, and how far it has been read."""
+
+    input: RawInput
+    stream: BinaryIO
+    offset: int = 0  # in bytes
+    lines: int = 0  # line ends
+    last_bytes: bytes = b""
+
+    def bytes_before_offset(self) -> bytes:
+        start = self.stream.seek(max(self.offset - _CHECKED_BYTES, 0))
+        return self.stream.read(self.offset - start)
+
+
+class Log:
+    """Passes each line to the log's format, and notes the lines that cannot be read."""
+
+    def __init__(self, opened: RawInput) -> None:
+        self.input, self._opened = opened, ExitStack()
+        weakref.finalize(self, self._opened.close)
+        self._start_again()
+
+    def _start_again(self) -> None:
+        self.format: LogFormat = RequestLog()
+        self.errors: list[tuple[LinePlace, str]] = []
         self.is_last_line_unfinished = False
-        self._lines = 0  # the line ends that have been read
-        self._waiting: list[tuple[JsonObject, LinePlace]] = []  # until the format is known
+        self._files: list[_File] = []
+        self._waiting: list[tuple[JsonObject, LinePlace]] | None = []  # until the format is known
 
-    def read(self, stream: BinaryIO, progress: Progress, size: int | None = None) -> LogFormat:
-        """Read to the end of a UTF-8 stream that stands at `offset`."""
-        next_report = self.offset
-        self.is_last_line_unfinished = False
-        while data := stream.readline(MAX_LINE_BYTES):
-            place = LinePlace(self._lines + 1, self.offset)
-            is_whole = data.endswith(b"\n")
-            if not is_whole and len(data) == MAX_LINE_BYTES:
-                limit = f"{MAX_LINE_BYTES >> 20} MiB"
-                raise InputError(f"{self.name}: line {place.number:,} is over the limit of {limit}")
-            try:
-                line = _parse_line(data)
-            except InputError as error:
-                if not is_whole:  # it is still being written, and is read again next time
-                    self.is_last_line_unfinished = True
-                    break
-                self.errors.append((place.number, str(error)))
-            else:
-                if line is not None:
-                    self._add(line, place)
-            self.offset += len(data)
-            if is_whole:
-                self._lines += 1
-            if self.format is None and self._lines >= LINES_TO_DECIDE:
+    def read(self, progress: Progress = lambda *_: None) -> "Log":
+        """Read what was added since the last time. A file that was replaced is read whole."""
+        self._opened.close()
+        with self.input.stored() as stored:
+            recording = recording_kind(next(self.input.decoded(stored, errors=MARK_BAD_BYTES)))
+        stream = json_lines_of(self.input, self._opened, is_recording=bool(recording))
+        for file in self._files:
+            file.stream = stream if file is self._files[0] else self._open(file.input)
+            if file.bytes_before_offset() != file.last_bytes:
+                self._start_again()
                 break
-            if self.offset >= next_report:
-                next_report += _BYTES_PER_REPORT
-                stop_if_cancelled()
-                progress(self.name, self.offset, size)
-        if self.format is None:
-            raise self._not_a_log()
-        return self.format
+        self._files = self._files or [_File(self.input, stream)]
+        self.is_last_line_unfinished = False
+        self._read_file(0, progress)
+        if recording:
+            self.format.name, self.format.title = recording.lower(), recording
+        elif self._waiting is not None:
+            self._take_bare_requests()
+        known = [file.input for file in self._files]
+        self._files += [
+            _File(new, self._open(new)) for new in self.sub_agents() if new not in known
+        ]
+        for index in range(1, len(self._files)):
+            self._read_file(index, progress)
+        return self
+
+    def sub_agents(self) -> list[RawInput]:
+        path = self.input.path
+        if path is None or not isinstance(self.format, ClaudeCodeLog):
+            return []
+        found = sorted(sub_agents_folder(path).rglob("agent-*.jsonl*"))
+        return [RawInput(each, charset=self.input.charset) for each in found if each.is_file()]
+
+    @property
+    def calls(self) -> list[LoggedCall]:
+        """The calls of the log and of its sub-agents, in the order of time."""
+        if len(self._files) < 2:
+            return self.format.calls
+        by_file: list[list[LoggedCall]] = [[] for _ in self._files]
+        for call in self.format.calls:
+            by_file[call.place[2]].append(call)
+        return [*heapq.merge(*by_file, key=lambda call: call.time.timestamp() if call.time else 0)]
+
+    def file_of(self, place: LinePlace) -> str | None:
+        """The name of a sub-agent's file, if the line is in one."""
+        return self._files[place[2]].input.name if place[2] else None
+
+    def body(self, call: LoggedCall) -> Any:
+        """The JSON of a call's request. Raises `InputError` if the log does not have it."""
+        if (body := self.format.body(call, self._line_at)) is None:
+            raise InputError("its request could not be recorded")
+        return body
+
+    def request(self, call: LoggedCall) -> Request:
+        """A call's request. Raises `InputError` if the log does not have it, or it is wrong."""
+        return read_value(self.body(call))
+
+    def requests(self) -> Iterator[Request | InputError]:
+        """Each call's request or the reason that it has none, and then each broken line."""
+        for number, call in enumerate(self.calls, 1):
+            try:
+                request = self.request(call)
+            except InputError as error:
+                yield InputError(f"call {number:,}: {error.cause}", cure=error.cure)
+            else:
+                request.item = number
+                yield request
+        yield from (InputError(f"line {place[0]:,}: {cause}") for place, cause in self.errors)
+
+    def numbered(self, number: int) -> LoggedCall:
+        if not 1 <= number <= len(calls := self.calls):
+            cure = f"its calls have the numbers 1 to {len(calls):,}" if calls else None
+            raise InputError(f"{self.input.name} has no call {number}", cure=cure)
+        return calls[number - 1]
+
+    def sources(self, call: LoggedCall) -> list[Source]:
+        return self.format.sources(call, self._line_at)
+
+    def _open(self, file: RawInput) -> BinaryIO:
+        return json_lines_of(file, self._opened)
+
+    def _line_at(self, place: LinePlace) -> JsonObject:
+        stop_if_cancelled()
+        stream = self._files[place[2]].stream
+        stream.seek(place[1])
+        return _parse(stream.readline(MAX_LINE_BYTES)) or {}
+
+    def _read_file(self, index: int, progress: Progress) -> None:
+        file, name = self._files[index], self._files[index].input.name
+        size = file.stream.seek(0, os.SEEK_END)
+        next_report = file.stream.seek(file.offset)
+        try:
+            for data in iter(partial(file.stream.readline, MAX_LINE_BYTES), b""):
+                place, is_whole = (file.lines + 1, file.offset, index), data[-1] == 10
+                if not is_whole and len(data) == MAX_LINE_BYTES:
+                    limit = f"{MAX_LINE_BYTES >> 20} MiB"
+                    raise InputError(f"{name}: line {place[0]:,} is over the limit of {limit}")
+                try:
+                    line = _parse(data)
+                except InputError as error:
+                    if not is_whole:  # it is still being written, and is read again next time
+                        self.is_last_line_unfinished = True
+                        break
+                    self.errors.append((place, str(error)))
+                else:
+                    if line is not None:
+                        self._add(line, place)
+                file.offset += len(data)
+                file.lines += is_whole
+                if self._waiting is not None and file.lines >= _LINES_TO_DECIDE:
+                    self._take_bare_requests()
+                if file.offset >= next_report:
+                    next_report += _BYTES_PER_REPORT
+                    stop_if_cancelled()
+                    progress(name, file.offset, size)
+        finally:
+            file.last_bytes = file.bytes_before_offset()
 
     def _add(self, line: JsonObject, place: LinePlace) -> None:
-        if self.format:
-            try:
-                self.format.add(line, place)
-            except InputError as error:
-                self.errors.append((place.number, error.cause))
-            except RecursionError:
-                self.errors.append((place.number, "it is nested too deeply"))
+        if self._waiting is not None:
+            self._waiting.append((line, place))
+            if format := format_of_line(line):
+                self._choose(format())
             return
-        self._waiting.append((line, place))
-        if format := format_of_line(line):
-            self.format = format()
-            for waiting in self._waiting:
-                self._add(*waiting)
-            self._waiting.clear()
+        try:
+            self.format.add(line, place)
+        except InputError as error:
+            self.errors.append((place, error.cause))
+        except RecursionError:
+            self.errors.append((place, "it is nested too deeply"))
 
-    def _not_a_log(self) -> InputError:
+    def _choose(self, format: LogFormat) -> None:
+        self.format, waiting, self._waiting = format, self._waiting or [], None
+        for line, place in waiting:
+            self._add(line, place)
+
+    def _take_bare_requests(self) -> None:
+        """No line showed a format, so these are requests with no usage, or this is not a log."""
+        if any(is_request(line) for line, _ in self._waiting or ()):
+            self._choose(RequestLog())
+            return
         if self._waiting:
-            cause = "its lines have no recorded usage"
+            cause = "its lines have no request and no usage"
         elif self.errors:
-            cause = "line {:,}: {}".format(*self.errors[0])
+            cause = f"line {self.errors[0][0][0]:,}: {self.errors[0][1]}"
+        elif self.input.size is not None and ".jsonl" in self.input.suffixes:
+            return  # a recording is empty until its first call ends
         else:
             cause = "it has no whole line of JSON"
-        return InputError(
-            f"{self.name} is not a log that tokui can read ({cause})",
-            cure="give a log of Claude Code or Codex, or JSON Lines of requests with their usage",
+        raise InputError(
+            f"{self.input.name} is not a log that tokui can read ({cause})",
+            cure="give a log of Claude Code or Codex, or make one with `tokui record`",
         )
 
 
-def _parse_line(data: bytes) -> JsonObject | None:
+def _parse(data: bytes) -> JsonObject | None:
     """The object on a line, or None if the line is blank."""
     line = data.decode(errors=MARK_BAD_BYTES).strip(" \t\r\n\ufeff")
     if not line:
         return None
-    if isinstance(value := parse_line(line), InputError):
+    value = parse_line(line)
+    if type(value) is dict:
+        return value
+    if isinstance(value, InputError):
         raise value
-    if not isinstance(value, dict):
-        raise InputError("it is not a JSON object")
-    return value
-
-
-def line_at(stream: BinaryIO, place: LinePlace) -> JsonObject:
-    """Read a line again."""
-    stream.seek(place.offset)
-    return _parse_line(stream.readline(MAX_LINE_BYTES)) or {}
-
-
-@contextmanager
-def json_lines_of(log: RawInput) -> Iterator[BinaryIO]:
-    """The log as UTF-8 JSON Lines, in which a line can be read again.
-
-    Most logs are that already. Any other is converted into a private file that has no name.
-    """
-    rows = RowReader(log, header_test(()))
-    with closing(rows.batches(last_time=False)) as batches:
-        next(batches, None)
-    has_lines = rows.syntax is Syntax.JSON_LINES
-    with log.stored() as stored:
-        is_utf16 = first_bytes(stored).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        is_changed = is_utf16 or log.charset or rows.is_fenced or log.is_compressed
-        if has_lines and log.size is not None and not is_changed:
-            yield stored
-            return
-    with (
-        SpooledTemporaryFile(MAX_BYTES) as copy,
-        log.stored(last_time=not rows.is_fenced) as stored,
-    ):
-        if not has_lines:
-            pieces = _as_lines(rows)
-        elif rows.is_fenced:
-            pieces = iter([without_fence(log.read())])
-        else:
-            pieces = log.decoded(stored, errors=MARK_BAD_BYTES)
-        for piece in pieces:
-            stop_if_cancelled()
-            copy.write(piece.encode(errors="surrogatepass"))
-        copy.seek(0)
-        yield cast(BinaryIO, copy)
-
-
-def _as_lines(rows: RowReader) -> Iterator[str]:
-    for _, value in chain.from_iterable(rows.batches()):
-        yield "not JSON\n" if isinstance(value, InputError) else json.dumps(value) + "\n"
-
-
-def request_bodies(log: RawInput, only: int | None = None) -> Iterator[Record]:
-    """Each call's number, and the JSON of its request. With `only`, the others have None."""
-    reader = LogReader(log.name)
-    with json_lines_of(log) as stream:
-        format = reader.read(stream, lambda *_: None)
-        for number, call in enumerate(format.calls, 1):
-            body: JsonObject = {}
-            for place in (
-                call.history.all_lines() if call.history and only in (None, number) else ()
-            ):
-                for key, value in format.as_request(line_at(stream, place)).items():
-                    body[key] = (
-                        body[key] + value if isinstance(value, list) and key in body else value
-                    )
-            yield number, {"model": call.model} | body if body else None
-    yield from ((0, InputError(f"line {line:,}: {cause}")) for line, cause in reader.errors)
+    if is_request(value):  # a list of messages
+        return {"request": value}
+    raise InputError("it is not a JSON object")

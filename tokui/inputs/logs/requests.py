@@ -1,20 +1,21 @@
-"""JSON Lines of whole requests, each with the usage from its reply."""
+"""JSON Lines of whole requests, each with or without the usage from its reply."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from tokui.inputs.logs.base import LogFormat
-from tokui.inputs.logs.calls import History, LinePlace, LoggedCall
-from tokui.inputs.logs.conversations import LoggedPrompt, RecentConversations
-from tokui.inputs.logs.fields import JsonObject, object_at, read_time, read_usage, text_at
-from tokui.models.prices import TokenUsage
+from tokui.chat.formats.registry import WRAPPERS, is_request
+from tokui.inputs.logs.calls import LinePlace, LogFormat, LoggedCall, ReadLine
+from tokui.inputs.logs.usage import JsonObject, read_diagnosis, read_time, read_usage, text_at
 
-_REQUEST_KEYS = ("request", "request_body", "body", "params")
+RECORDED = "tokui_record"  # the key that marks a line of `tokui record`
 _REPLY_KEYS = ("response", "response_body", "reply", "result", "body", "message")
 _USAGE_KEYS = ("usage", "usageMetadata", "usage_metadata")
-_MESSAGE_KEYS = ("messages", "input", "contents")
-_SYSTEM_KEYS = ("system", "instructions", "systemInstruction", "system_instruction")
 _TIME_KEYS = ("timestamp", "startTime", "start_time", "time", "ts", "created_at", "created")
+_ABOUT_THE_CALL = {
+    *(*_REPLY_KEYS, *_USAGE_KEYS, *_TIME_KEYS, "status", "modelVersion"),
+    *("prompt_tokens", "prompt_tokens_details", "completion_tokens", "total_tokens"),
+}
+_NESTED = frozenset((*WRAPPERS, *_REPLY_KEYS))
+_RARE = frozenset(("diagnostics", "prompt_cache_diagnostics", "incomplete", "error", "sent"))
 
 
 class RequestLog(LogFormat):
@@ -26,89 +27,76 @@ class RequestLog(LogFormat):
 
     def __init__(self) -> None:
         super().__init__()
-        self._conversations = RecentConversations()
         self._by_reply_id: dict[str, LoggedCall] = {}
 
     @staticmethod
     def matches(line: JsonObject) -> bool:
-        if "tokui_record" in line:  # requests that were not sent are only requests
-            return line.get("sent") is not False
-        usages = (object_at(part, key) for part in _reply_parts(line) for key in _USAGE_KEYS)
-        has_usage = "prompt_tokens" in line or any(usages)
-        return has_usage and _first(_request_in(line), _MESSAGE_KEYS) is not None
+        parts = _objects_in(line)
+        usages = [part.get(key) for part in parts for key in _USAGE_KEYS]
+        has_usage = "prompt_tokens" in line or any(type(each) is dict and each for each in usages)
+        return RECORDED in line or (has_usage and is_request(line))
 
     def add(self, line: JsonObject, place: LinePlace) -> None:
-        if "tokui_record" in line:
-            if line["tokui_record"] != 1:
-                self.add_unknown("call that a newer tokui recorded")
-                return
-            if isinstance(status := line.get("status"), int) and status >= 300:
-                return  # a call that was refused is not billed
-            if (reply := object_at(line, "response")).get("incomplete") and "usage" in reply:
-                self.add_unknown("end of a stream that was cut")
-        request, replies = _request_in(line), _reply_parts(line)
-        usage = _usage_in(replies)
-        if usage is None:
-            self.add_unknown("request without usage")
+        parts = [line] if _NESTED.isdisjoint(line) else _objects_in(line)
+        call = LoggedCall(place, None, None, None)
+        usage, tier = line, None  # LiteLLM has the figures in the line itself
+        for part in parts:  # the reply is last, and names the model and the tier most exactly
+            if type(model := part.get("model") or part.get("modelVersion")) is str:
+                call.model = model
+            tier = part.get("service_tier") or tier
+            for key in _USAGE_KEYS:
+                if key in part and type(part[key]) is dict:
+                    usage = part[key]
+            for key in () if call.time else _TIME_KEYS:
+                if key in part:
+                    call.time = read_time(part[key])
+                    break
+            if "previous_response_id" in part:  # the provider holds the history
+                call.previous = self._by_reply_id.get(text_at(part, "previous_response_id") or "")
+            if "id" in part and str(part["id"]).startswith("resp"):
+                self._by_reply_id[part["id"]] = call
+        call.usage = read_usage(usage, tier)
+        if call.usage is None and RECORDED not in line and not is_request(line):
+            self.add_unknown("line without a request")
             return
-        model = time = None
-        for part in (request, *replies):  # a reply names the model most exactly
-            model = text_at(part, "model") or text_at(part, "modelVersion") or model
-            time = time or read_time(_first(part, _TIME_KEYS))
-        call = LoggedCall(place.number, model, time, usage, History(None, [place]))
-        if previous_id := text_at(request, "previous_response_id"):  # the provider has the history
-            call.previous = self._by_reply_id.get(previous_id)
-        else:
-            self._conversations.link(_prompt_of(request, call))
-        for reply in replies:
-            if reply_id := text_at(reply, "id"):
-                self._by_reply_id[reply_id] = call
+        for part in parts:
+            if not _RARE.isdisjoint(part):
+                _add_outcome(call, part, line.get("status"))
         self.calls.append(call)
 
-    @staticmethod
-    def as_request(line: JsonObject) -> JsonObject:
-        return _request_in(line)
+    def body(self, call: LoggedCall, read: ReadLine) -> Any:
+        line = read(call.place)
+        value: Any = line
+        while type(value) is dict and (key := _wrapper(value)):
+            value = value[key]
+        if value is line:
+            own = {key: line[key] for key in line if key not in _ABOUT_THE_CALL}
+            value = None if RECORDED in line else own
+        return {"model": call.model} | value if call.model and type(value) is dict else value
 
 
-def _prompt_of(request: JsonObject, call: LoggedCall) -> LoggedPrompt:
-    messages = _first(request, _MESSAGE_KEYS)
-    messages = messages if isinstance(messages, list) else [messages]
-    system = _first(request, _SYSTEM_KEYS)
-    first = messages[0] if messages else None
-    if system is None and isinstance(first, dict) and first.get("role") in ("system", "developer"):
-        system, messages = first, messages[1:]
-    tools = request.get("tools") or object_at(request, "model_parameters").get("tools")
-    return LoggedPrompt(tools, system, messages, call)
+def _wrapper(value: JsonObject) -> str | None:
+    return next((key for key in WRAPPERS if key in value and is_request(value[key])), None)
 
 
-def _request_in(line: JsonObject) -> JsonObject:
-    """The request, which is the line itself or is inside it."""
-    for _ in range(2):
-        if _first(line, _MESSAGE_KEYS) is not None:
-            break
-        line = next(filter(None, (object_at(line, key) for key in _REQUEST_KEYS)), line)
-    return line
-
-
-def _reply_parts(line: JsonObject, depth: int = 2) -> list[JsonObject]:
-    """The line, and the objects in it that can be the reply."""
+def _objects_in(line: JsonObject, depth: int = 2) -> list[JsonObject]:
+    """The line, and the objects in it that can be the request or the reply."""
     parts = [line]
-    for key in _REPLY_KEYS if depth else ():
-        if key in line and (inner := object_at(line, key)):
-            parts += _reply_parts(inner, depth - 1)
+    for key in (*WRAPPERS, *_REPLY_KEYS):
+        if key in line and type(inner := line[key]) is dict:
+            is_last = depth == 1 or _NESTED.isdisjoint(inner)
+            parts += [inner] if is_last else _objects_in(inner, depth - 1)
     return parts
 
 
-def _usage_in(replies: Sequence[JsonObject]) -> TokenUsage | None:
-    for reply in replies:
-        for key in _USAGE_KEYS:
-            if key in reply and (usage := read_usage(object_at(reply, key))):
-                return usage
-    return read_usage(replies[0])  # LiteLLM has the figures in the line itself
-
-
-def _first(parent: JsonObject, keys: Sequence[str]) -> Any:
-    for key in keys:
-        if (value := parent.get(key)) is not None:
-            return value
-    return None
+def _add_outcome(call: LoggedCall, part: JsonObject, status: object) -> None:
+    """Note a call that was not sent, failed or was cut, and the reason that it gives for a miss."""
+    call.diagnosis = read_diagnosis(part) or call.diagnosis
+    is_broken = part.get("incomplete") or part.get("error")
+    if part.get("sent") is False:
+        call.failure = "not sent"
+    elif is_broken and call.usage:
+        doubt = "a reply was cut off, so its usage may be too low"
+        call.usage = call.usage._replace(doubts=(*call.usage.doubts, doubt))
+    elif is_broken and type(status) is int and status >= 400:
+        call.failure = f"refused with {status}"

@@ -1,135 +1,195 @@
 """Draw a log: the table of its calls, and the chart above its outline."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
-from rich.text import Text
-
-from tokui.analysis.logs.misses import CacheMiss
-from tokui.analysis.logs.report import LogReport, PricedCall
-from tokui.analysis.outline.tree import Outline
-from tokui.count import counted, lowest
+from tokui.analysis.logs.causes import Explanation
+from tokui.analysis.logs.report import CacheMiss, LogReport, PricedCall
+from tokui.count import Count, counted, figure, lowest
 from tokui.models.model import read_model
 from tokui.models.prices import TokenUsage
-from tokui.render.parts.cost import money
-from tokui.render.parts.styles import Styles
+from tokui.render.parts.cost import money, share
 from tokui.text.standins import visible
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from tokui.analysis.logs.followed import ShownCall
+    from tokui.analysis.outline.tree import Outline
+    from tokui.render.parts.styles import Styles
 
 _LEVELS = "▁▂▃▄▅▆▇█"
 _HIT, _MISS = "·", "✕"
 _LABEL_WIDTH = len("context  ")
-_HEADINGS = ("call", "time", "input", "cache read", "cache write", "output", "cost")
+_FIGURES = ("input", "cache read", "cache write", "output", "cost")
 
 
-def log_lines(report: LogReport, calls: Sequence[PricedCall]) -> Iterator[str]:
+def log_lines(
+    report: LogReport, calls: Sequence[PricedCall], counts: Mapping[int, Count] | None = None
+) -> Iterator[str]:
     """A row for each of the calls, and the totals of the whole log.
 
     These are plain strings, because a log can have more rows than rich draws in a second.
     """
-    total = ("total", "", *_figures(report.usage), money(report.dollars))
-    rows = [
-        (str(call.number), _clock(call), *_figures(call.usage), money(call.dollars))
+    rows: list[tuple[str, ...]] = [("call", "time", *_FIGURES, "model")]
+    rows += [
+        (str(call.number), _clock(call), *_figures(call.usage, call.dollars), _speaker(call))
         for call in calls
     ]
-    widths = [max(map(len, column)) for column in zip(_HEADINGS, total, *rows, strict=True)]
-    pattern = "  ".join(f"{{:>{width}}}" for width in widths)
-    if calls:
-        yield pattern.format(*_HEADINGS) + "  model"
-        for call, row in zip(calls, rows, strict=True):
-            yield f"{pattern.format(*row)}  {_speaker(call.model, call.side_chain)}"
-            if call.miss:
-                yield f"{_MISS:>{widths[0]}}  {_miss_in_words(call.miss)}"
-        yield pattern.format(*total)
-        yield ""
-    yield f"{report.format.title}: {counted(len(report.calls), 'call')} · {_misses(report)}"
-    if report.calls:
-        largest = max(report.calls, key=lambda call: call.usage.input)
-        yield f"The largest input is at call {largest.number}: {_fill(largest)} tokens."
-
-
-def outline_header(outline: Outline, styles: Styles, width: int) -> list[Text]:
-    """Three rows: how the context grew, which calls missed the cache, and the chosen call."""
-    report: LogReport | None = outline.report
-    if report is None:
-        return [Text("no calls yet", styles.muted)]
-    call = report.calls[outline.call]
-    fill = Text(_fill(call), styles.strong)
-    fill.append(f" · {money(report.dollars)} in all" if report.dollars else "", styles.text)
-    misses = Text(_misses(report), styles.warning if report.misses else styles.muted)
-    # The chart keeps its width while the user moves between calls with shorter figures.
-    largest = max(report.calls, key=lambda other: other.usage.input)
-    beside = max(fill.cell_len + len(_fill(largest)) - len(_fill(call)), misses.cell_len)
-    growth, hits = _chart(report.calls, outline.call, styles, width - _LABEL_WIDTH - beside - 2)
-    rows = [
-        Text.assemble(("context".ljust(_LABEL_WIDTH), styles.muted), growth, "  ", fill),
-        Text.assemble(("cache".ljust(_LABEL_WIDTH), styles.muted), hits, "  ", misses),
-        _chosen_call(call, styles),
+    rows += [
+        ("+", "", *_figures(row.usage, row.dollars), _name(row.model)) for row in report.unlisted
     ]
-    for row in rows:
-        row.truncate(width, overflow="ellipsis")
-    return rows
+    total = _figures(report.usage if report.billed else None, report.dollars)
+    rows.append(("total", "", *total[:-1], money(report.dollars, report.trust), ""))
+    if counts:
+        own = [counts.get(call.number) for call in calls]
+        column = ["counted", *(figure(each.tokens, each.trust) if each else "" for each in own)]
+        column += [""] * (len(rows) - len(column))
+        rows = [(*row[:2], cell, *row[2:]) for row, cell in zip(rows, column, strict=True)]
+        rows[0] = tuple(heading.replace("cache write", "written") for heading in rows[0])
+    lines = _aligned(rows)
+    indent = len(lines[0]) - len(lines[0].lstrip()) + len("call")
+    if calls:
+        yield lines[0]
+        for call, line in zip(calls, lines[1:], strict=False):
+            yield line
+            if call.miss:
+                why = report.explain(call)
+                yield f"{_MISS:>{indent}}  {_miss_in_words(call.miss, why)}"
+                if why.where:
+                    yield f"{'':{indent}}  {_place_in_words(call.miss, why)}"
+        yield from lines[len(calls) + 1 :]
+        yield ""
+    yield f"{report.log.format.title}: {counted(len(report.calls), 'call')} · {_cache(report)}"
+    if report.unlisted:
+        yield "The row + is in the agent's own total and in no line, as a compaction is."
+    largest = max(report.calls, key=lambda call: call.context, default=None)
+    if largest and largest.context:
+        yield f"The largest input is at call {largest.number}: {_fill(largest)} tokens."
+    yield from report.advice
 
 
-def _chart(
-    calls: Sequence[PricedCall], chosen: int, styles: Styles, width: int
-) -> tuple[Text, Text]:
-    """The two rows of the chart. Each cell stands for one call, or for several in a row."""
-    cells = min(max(width, 8), len(calls))
-    most = max(call.usage.input for call in calls) or 1
+def logs_lines(reports: Sequence[LogReport]) -> list[str]:
+    """A row for each of several logs."""
+    rows = [("last call", "calls", "input", "read", "misses", "lost", "cost", "log")]
+    for report in reports:
+        times = [call.logged.time for call in report.calls if call.logged.time]
+        usage, lost = report.usage, report.lost_dollars
+        rows.append(
+            (
+                f"{max(times):%Y-%m-%d %H:%M}" if times else "",
+                *(f"{len(report.calls):,}", f"{usage.input:,}", _read_share(usage)),
+                *(f"{len(report.misses):,}", money(lost) if lost else ""),
+                *(money(report.dollars, report.trust), visible(report.log.input.name)),
+            )
+        )
+    return _aligned(rows)
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Each column but the last is aligned at the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    pattern = "".join(f"%{width}s  " for width in widths[:-1]) + "%s"
+    return [(pattern % row).rstrip() for row in rows]
+
+
+def outline_header(outline: "Outline", styles: "Styles", width: int) -> "list[Text]":
+    """How the context grew, which calls missed the cache, and the chosen call with its miss."""
+    from rich.text import Text
+
+    shown: ShownCall | None = outline.report
+    if shown is None:
+        return [Text("no calls yet", styles.muted)]
+    report, call = shown.report, shown.call
+    in_all = report.dollars and f"{money(report.dollars, report.trust)} in all"
+    fill = Text(_fill(call) if call.context else "no bill", styles.strong)
+    fill.append(f" · {in_all}" if in_all else "", styles.text)
+    misses = Text(_cache(report), styles.warning if report.misses else styles.muted)
+    # The chart keeps its width while the user moves between calls with shorter figures.
+    largest = max(report.calls, key=lambda other: other.context)
+    beside = max(fill.cell_len + len(_fill(largest)) - len(_fill(call)), misses.cell_len)
     growth, hits = Text(), Text()
-    for cell in range(cells):
-        start, end = cell * len(calls) // cells, (cell + 1) * len(calls) // cells
-        group = calls[start:end]
-        level = int(max(call.usage.input for call in group) / most * len(_LEVELS))
-        style = styles.muted if all(call.side_chain for call in group) else styles.accent
-        is_chosen = start <= chosen < end
+    cells = min(max(width - _LABEL_WIDTH - beside - 2, 8), len(report.calls))
+    for cell in range(cells):  # each stands for one call, or for several in a row
+        start, end = (edge * len(report.calls) // cells for edge in (cell, cell + 1))
+        group, is_chosen = report.calls[start:end], start <= outline.call < end
+        level = max(each.context for each in group) * len(_LEVELS) // (largest.context or 1)
+        style = styles.muted if all(each.side_chain for each in group) else styles.accent
         growth.append(_LEVELS[min(level, len(_LEVELS) - 1)], styles.text if is_chosen else style)
-        has_miss = any(call.miss for call in group)
+        has_miss = any(each.miss for each in group)
         style = styles.error if has_miss else styles.muted
         hits.append(_MISS if has_miss else _HIT, style + styles.cursor if is_chosen else style)
-    return growth, hits
+    rows = [
+        ("context", Text.assemble(growth, "  ", fill)),
+        ("cache", Text.assemble(hits, "  ", misses)),
+        (f"call {call.number}", Text(" · ".join(_facts(shown)))),
+    ]
+    if call.miss and (why := shown.explanation):
+        rows.append(("", Text(_miss_in_words(call.miss, why), styles.warning)))
+        rows += [("", Text(_place_in_words(call.miss, why)))] if why.where else []
+    lines = [
+        Text.assemble((f"{name:<{_LABEL_WIDTH - 1}} ", styles.muted), row) for name, row in rows
+    ]
+    for line in lines:
+        line.truncate(width, overflow="ellipsis")
+    return lines
 
 
-def _chosen_call(call: PricedCall, styles: Styles) -> Text:
-    label = (f"call {call.number} ".ljust(_LABEL_WIDTH), styles.muted)
-    if call.miss:
-        return Text.assemble(label, (_miss_in_words(call.miss), styles.warning))
-    cached = int(100 * call.usage.cache_read / (call.usage.input or 1))
-    facts = [_speaker(call.model, call.side_chain), f"{cached}% read from the cache"]
-    facts += [] if call.dollars is None else [money(call.dollars)]
-    return Text.assemble(label, " · ".join(facts))
+def _facts(shown: "ShownCall") -> Iterator[str]:
+    call, own = shown.call, shown.counted
+    yield from [f"billed {call.context:,}"] if call.usage else []
+    yield from [f"counted {figure(own.tokens, own.trust)}"] if own else []
+    yield from [f"{_read_share(call.usage)} read"] if call.usage else []
+    yield from [money(call.dollars)] if call.dollars else []
+    yield _speaker(call)
 
 
-def _miss_in_words(miss: CacheMiss) -> str:
+def _miss_in_words(miss: CacheMiss, why: Explanation) -> str:
     lost = counted(miss.tokens, "token", miss.trust)
     lost = lost if miss.dollars is None else money(miss.dollars, miss.trust)
-    return f"cache miss, {lost} lost: {visible(miss.detail)}"
+    return f"cache miss, {lost} lost: {visible(why.detail)}"
 
 
-def _misses(report: LogReport) -> str:
+def _place_in_words(miss: CacheMiss, why: Explanation) -> str:
+    return f"against call {miss.against}, in {visible(why.where or '')}"
+
+
+def _cache(report: LogReport) -> str:
     count, dollars = len(report.misses), report.lost_dollars
-    if not count:
-        return "no cache misses"
-    words = "1 miss" if count == 1 else f"{count:,} misses"
-    trust = lowest(miss.trust for miss in report.misses)
-    return words if dollars is None else f"{words} · {money(dollars, trust)} lost"
+    words = ["no cache misses" if not count else "1 miss" if count == 1 else f"{count:,} misses"]
+    if count and dollars is not None:
+        words.append(f"{money(dollars, lowest(miss.trust for miss in report.misses))} lost")
+    return " · ".join(words + [f"hit rate {_read_share(report.usage)}"] * bool(report.usage.input))
+
+
+def _read_share(usage: TokenUsage) -> str:
+    return share(int(min(usage.cache_read, usage.input)), int(usage.input))
 
 
 def _fill(call: PricedCall) -> str:
-    return f"{call.usage.input:,}" + (f" of {call.limit:,}" if call.limit else "")
+    return f"{call.context:,}" + (f" of {call.limit:,}" if call.limit else "")
 
 
-def _figures(usage: TokenUsage) -> tuple[str, str, str, str]:
-    written = usage.cache_write + usage.cache_write_1h
-    return f"{usage.input:,}", f"{usage.cache_read:,}", f"{written:,}", f"{usage.output:,}"
+def _figures(usage: TokenUsage | None, dollars: float | None) -> tuple[str, ...]:
+    if usage is None:
+        return ("",) * len(_FIGURES)
+    whole, output, read, written, for_an_hour = usage
+    return f"{whole:,}", f"{read:,}", f"{written + for_an_hour:,}", f"{output:,}", money(dollars)
 
 
 def _clock(call: PricedCall) -> str:
     """The time in UTC."""
-    return f"{call.time.hour:02}:{call.time.minute:02}" if call.time else ""
+    return time.isoformat()[11:16] if (time := call.logged.time) else ""
+
+
+def _speaker(call: PricedCall) -> str:
+    remark = f"side {call.side_chain}" if call.side_chain else call.logged.failure
+    remark = remark or (call.logged.usage and call.logged.usage.tier) or ""
+    name = _name(call.logged.model)
+    return f"{name} ({visible(remark)})" if remark else name
 
 
 @cache
-def _speaker(model: str | None, side_chain: int) -> str:
-    name = visible(read_model(model[:80]).base_name.removeprefix("claude-")) if model else "unknown"
-    return f"{name} (side {side_chain})" if side_chain else name
+def _name(model: str | None) -> str:
+    return visible(read_model(model[:80]).base_name.removeprefix("claude-")) if model else "unknown"
