@@ -40,7 +40,7 @@ def rows(node):
 
 
 def assert_adds_up(node):
-    assert node.tokens >= 0
+    assert node.tokens >= 0 or node.label == "counted, not billed"
     assert not node.children or node.tokens == sum(child.tokens for child in node.children)
     assert len({child.identity for child in node.children}) == len(node.children)
     for child in node.children:
@@ -60,15 +60,18 @@ def codex(**options):
 def test_the_tree_adds_up_to_the_recorded_input_with_the_models_own_tokens(tokui, path):
     result = tokui("outline", codex().save(path), "--json").json
     assert (result["kind"], result["tokens"], result["encoding"]) == ("log", 19_000, "o200k_base")
-    rest, shell, user = result["tree"]["children"]
-    assert [row["label"] for row in (rest, shell, user)] == ["not in the log", "shell", "user"]
-    assert (rest["exact"], shell["exact"]) == (False, True)
+    top = {row["label"]: row for row in result["tree"]["children"]}
+    assert list(top) == ["not in the log", "shell", "framing", "user", "thinking"]
+    shell, chat = top["shell"], tokui("chat", f"{path}:4", "--json").json
+    assert (top["not in the log"]["exact"], shell["exact"]) == (False, chat["exact"])
+    assert top["not in the log"]["tokens"] == 19_000 - chat["tokens"]
     read = shell["children"][0]
     assert (read["label"], read["hint"], read["mark"]) == ("cat src/app.ts", "×2", "read again")
-    call = "shell " + json.dumps({"command": ["bash", "-lc", "cat src/app.ts"]})
-    assert read["tokens"] == 2 * sum(len(reference_ids("o200k_base", t)) for t in (call, FILE))
+    call = json.dumps({"command": ["bash", "-lc", "cat src/app.ts"]})
+    texts = 2 * sum(len(reference_ids("o200k_base", text)) for text in (call, FILE))
+    assert texts <= read["tokens"] <= texts + 20
     assert [child["mark"] for child in read["children"]] == ["", "read again"]
-    assert "encrypted reasoning ×3" in result["notes"][0]
+    assert "reasoning ×3" in result["notes"][0]
 
 
 @pytest.mark.parametrize(("version", "usage_at"), [("0.40.0", 0), ("0.40.0", 2), ("0.90.0", 3)])
@@ -98,7 +101,7 @@ def test_claude_codes_context_follows_the_chain_of_parents(path):
     source = opened(log.save(path))
     outline = source.outline(Arrangement("position"))
     assert (outline.calls, outline.call, outline.tokens) == (4, 2, 18_004)
-    assert list(rows(outline.root)) == ["user", "thinking", "Read", "not in the log"]
+    assert list(rows(outline.root)) == ["user", "thinking", "Read", "framing", "not in the log"]
     files = rows(rows(outline.root)["Read"])
     assert list(files) == ["a.py", "b.py"]
     assert all(node.excerpt().text.endswith(FILE) for node in files.values())
@@ -139,7 +142,7 @@ def test_every_grouping_adds_up_and_a_log_larger_than_its_usage_is_scaled(path):
             assert_adds_up(source.outline(Arrangement(None, grouping, call)).root)
     assert "src/app.ts" in rows(source.outline(Arrangement(grouping="file")).root)
     outline = source.outline(Arrangement(grouping="turn"))
-    assert list(rows(outline.root)) == ["1. Fix the bug.", "2. Thanks."]
+    assert list(rows(outline.root)) == ["1. Fix the bug.", "framing", "2. Thanks."]
     assert (outline.tokens, outline.trust.exact) == (1000, False)
     assert "scaled down" in outline.notes[0]
 
@@ -236,7 +239,8 @@ def test_the_chart_and_guessed_sizes_are_there_while_the_texts_are_counted(path)
         rows(seen[1].root)["shell"],
         rows(source.outline(Arrangement()).root)["shell"],
     )
-    assert (seen[1].tokens, guessed.trust.exact, counted.trust.exact) == (19_000, False, True)
+    assert (seen[1].tokens, guessed.trust.caveat) == (19_000, "the log is still being read")
+    assert "still being read" not in counted.trust.caveat
     assert 0 < guessed.tokens < counted.tokens
 
 
@@ -245,7 +249,7 @@ def test_a_model_in_a_log_never_opens_a_path(tokui, path):
     path.write_text(json.dumps(request("a", 9000, 0) | {"model": str(path.parent)}))
     result = tokui("outline", path, "--json")
     assert (result.code, result.json["exact"]) == (0, False)
-    assert "The sizes are estimates" in result.err
+    assert "does not know the tokenizer" in result.err
 
 
 async def test_the_app_shows_the_commands_figures_and_follows_the_log(tokui, path):

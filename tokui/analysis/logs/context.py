@@ -29,6 +29,7 @@ class ContextItem:
     path: str | None = None  # the file that it works on
     read: FileRead | None = None
     is_read_again: bool = False
+    tool: Tool | None = None
     part: Part | None = None  # if it is a whole part of the request, such as a tool
     node: Node | None = None  # that part's row in the tree of the request
 
@@ -49,8 +50,9 @@ def contents_of(parts: Sequence[Part]) -> ContextContents:
         stop_if_cancelled()
         if not (isinstance(message := part.subject, Message) and message.blocks):
             if part.tokens:
-                group = TOOLS if isinstance(part.subject, Tool) else FRAMING
-                item = ContextItem(group, part.label, [part.text], part.tokens, 0, part=part)
+                item = ContextItem(FRAMING, part.label, [part.text], part.tokens, 0, part=part)
+                if isinstance(part.subject, Tool):
+                    item.group, item.tool = TOOLS, part.subject
                 contents.items.append(item)
             continue
         if message.role == "user" and message.texts:
@@ -58,7 +60,7 @@ def contents_of(parts: Sequence[Part]) -> ContextContents:
         sizes = part.blocks or [len(block.text) for block in message.blocks]
         for block, tokens in zip(message.blocks, shared_out(part.tokens, sizes), strict=True):
             _add_block(contents, calls, message, block, tokens)
-        if message.role in SYSTEM_ROLES and len(message.blocks) == 1 and part.tokens:
+        if message.role in SYSTEM_ROLES and len(message.texts) == len(sizes) == 1 and part.tokens:
             contents.items[-1].part = part
     _mark_repeats(contents.items)
     return contents
@@ -90,7 +92,13 @@ def _add_block(
     elif message.role in RESULT_ROLES and (asked := calls.get(answers)):
         asked.texts.append(block.text)
         asked.tokens += tokens
-    elif tokens:
+    elif block.tools:  # they are given in a message, and counted together
+        sizes = [len(tool.description) + len(tool.schema) + len(tool.name) for tool in block.tools]
+        for tool, share in zip(block.tools, shared_out(tokens, sizes), strict=True):
+            name = f"{tool.namespace}.{tool.name}" if tool.namespace else tool.name
+            texts = [tool.description, tool.schema]
+            contents.items.append(ContextItem(TOOLS, name, texts, share, 0, tool=tool))
+    elif tokens or block.text:
         label = first_words(block.text) or f"({block.label or 'only spaces'})"
         group = message.role
         if block.kind is BlockKind.THINKING:

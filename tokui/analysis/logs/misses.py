@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tokui.count import EXACT, Trust, estimate
 from tokui.errors import InputError
-from tokui.inputs.logs.calls import LoggedCall
+from tokui.inputs.logs.calls import LoggedCall, is_whole
 from tokui.inputs.logs.reader import Log
 from tokui.models.figures import ModelFigures
 from tokui.models.model import read_model
@@ -91,20 +91,20 @@ class MissFinder:
             if (old := self.prompt(earlier)) and old.cached:
                 self._by_last_block[old.keys[old.cached - 1]] = earlier
         self._unsorted.clear()
-        if (new := self.prompt(call)) is None:
+        if (new := self.prompt(call)) is None or not is_whole(new.request):
             return None
         continued = [*filter(None, map(self._by_last_block.get, reversed(new.keys)))][:_RECENT]
-        best, best_rank = None, (0.0, False)
+        best, best_rank = None, (False, 0.0, False)
         for earlier in dict.fromkeys([*self._recent, *continued]):
             if not ((old := self.prompt(earlier)) and (shared := overlap(old, new)).entry):
                 continue
             left = left_in_cache(earlier) if earlier.usage else shared.entry / CHARACTERS_PER_TOKEN
             tokens = left * (shared.meant or shared.readable) / shared.entry
-            if (rank := (tokens, earlier.model == call.model)) > best_rank:
+            if (rank := (shared.meant > 0, tokens, earlier.model == call.model)) > best_rank:
                 best, best_rank = (earlier, shared, left), rank
         if best is None:
             return None
-        (earlier, shared, left), tokens = best, best_rank[0]
+        (earlier, shared, left), tokens = best, best_rank[1]
         is_whole_entry = shared.meant >= shared.entry * _NEARLY_ALL
         if is_whole_entry and earlier.model == call.model:
             self._remove(earlier)

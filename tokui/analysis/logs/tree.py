@@ -8,7 +8,6 @@ from functools import partial
 
 from tokui.analysis.logs.context import FRAMING, ContextContents, ContextItem
 from tokui.analysis.outline.tree import SYNTAX, Excerpt, Node, branch
-from tokui.chat.request import Tool, ToolKind
 from tokui.count import Trust, estimate, figure
 
 BY_TOOL, BY_FILE, BY_TURN, BY_SOURCE = "tool", "file", "turn", "source"
@@ -29,9 +28,8 @@ def context_rows(
         key, group = _group_of(item, grouping, contents)
         label = item.label.removeprefix(folder)
         leaf = _leaf(item, label if item.group == group else f"{item.group}: {label}", trust)
-        tool = item.part and item.part.subject
-        if isinstance(tool, Tool) and tool.kind is ToolKind.FUNCTION and called is not None:
-            leaf.mark = "" if tool.name in called else NEVER_CALLED
+        if item.tool and item.tool.is_function and called is not None:
+            leaf.mark = "" if item.tool.name in called else NEVER_CALLED
         leaf.key = (item.group, item.label) if item.is_tool_call else number
         groups[key, group].setdefault(leaf.key, []).append(leaf)
     return [
@@ -50,8 +48,13 @@ def difference_row(tokens: int, *, is_whole: bool) -> Node:
 
 def dropped_row(before: ContextContents, after: ContextContents, trust: Trust) -> Node:
     """What a compaction removed. It has no tokens now, so its old sizes are marks."""
-    kept = "\0".join(text for item in after.items for text in item.texts)
-    gone = [item for item in before.items if item.texts[-1] not in kept and item.group != FRAMING]
+    kept = {line for item in after.items for text in item.texts for line in text.splitlines()}
+
+    def is_gone(text: str) -> bool:
+        return 2 * sum(len(line) for line in text.splitlines() if line not in kept) > len(text)
+
+    gone = [item for item in before.items if item.group != FRAMING]
+    gone = [item for item in gone if is_gone("\n".join(item.texts))]
     leaves = [
         replace(leaf, tokens=0, children=(), key=number, mark=f"was {figure(item.tokens, trust)}")
         for number, item in enumerate(sorted(gone, key=lambda item: -item.tokens))

@@ -70,6 +70,7 @@ class CodexLog(LogFormat):
         self._is_recorded = False  # the next `token_count` repeats a `token_usage_record`
         self._forked_at: datetime | None = None  # set while the parent's lines are replayed
         self._rewrite = ""
+        self._compactions: set[LoggedCall] = set()
 
     @staticmethod
     def matches(line: JsonObject) -> bool:
@@ -88,6 +89,8 @@ class CodexLog(LogFormat):
             self._model, self._turn = text_at(payload, "model") or self._model, place
         elif kind == "compacted":
             self._history, self._reply, self._rewrite = History(None, [place]), None, COMPACTED
+            if self.calls and payload.get("compaction_response_id"):
+                self._compactions.add(self.calls[-1])
         elif kind == "session_meta":
             self._add_session(payload, place)
         elif kind != "world_state":
@@ -106,6 +109,8 @@ class CodexLog(LogFormat):
             body["reasoning"] = {"effort": effort}
         if not any(item.get("type") == "additional_tools" for item in items):
             body[LACKING] = "the parent's history" if session.get("history_base") else "tools"
+        elif call in self._compactions:
+            body[LACKING] = "the request for a summary"
         return body
 
     def sources(self, call: LoggedCall, read: ReadLine) -> list[Source]:

@@ -34,7 +34,7 @@ class RequestLog(LogFormat):
         parts = _objects_in(line)
         usages = [part.get(key) for part in parts for key in _USAGE_KEYS]
         has_usage = "prompt_tokens" in line or any(type(each) is dict and each for each in usages)
-        return RECORDED in line or (has_usage and is_request(line))
+        return RECORDED in line or (has_usage and any(map(_is_request, parts)))
 
     def add(self, line: JsonObject, place: LinePlace) -> None:
         parts = [line] if _NESTED.isdisjoint(line) else _objects_in(line)
@@ -71,12 +71,17 @@ class RequestLog(LogFormat):
             value = value[key]
         if value is line:
             own = {key: line[key] for key in line if key not in _ABOUT_THE_CALL}
-            value = None if RECORDED in line else own
+            value = None if RECORDED in line else own if _is_request(own) else line
         return {"model": call.model} | value if call.model and type(value) is dict else value
 
 
+def _is_request(value: Any) -> bool:
+    """In a log, a request's model may be named only by its reply."""
+    return is_request({"model": ""} | value if type(value) is dict else value)
+
+
 def _wrapper(value: JsonObject) -> str | None:
-    return next((key for key in WRAPPERS if key in value and is_request(value[key])), None)
+    return next((key for key in WRAPPERS if key in value and _is_request(value[key])), None)
 
 
 def _objects_in(line: JsonObject, depth: int = 2) -> list[JsonObject]:
