@@ -14,13 +14,14 @@ from typing import NamedTuple
 import pytest
 
 import tokui as python
-from tests.logs import ClaudeCode, Codex
+from tests.logs import ClaudeCode, ClaudeCodeToday, Codex, CodexToday, cassette, har
 from tests.request_shapes import SHAPES
 from tokui.inputs.streams import ZSTD
 
 CASES = Path(__file__).parent / "cases" / "agree"
 TURNS = [{"role": "user", "content": "Où est la gare ?"}, {"role": "assistant", "content": "Là."}]
 SHAREGPT = [{"from": "human", "value": "Où est la gare ?"}, {"from": "gpt", "value": "Là."}]
+CALLS = [(SHAPES["anthropic"], {"usage": {"input_tokens": 90, "output_tokens": 9}})] * 2
 
 
 class Row(NamedTuple):
@@ -46,16 +47,14 @@ def case(name, encoding=None):
     return Row(name, (CASES / name).read_text("utf-8"), encoding)
 
 
-def claude_code():
-    log = ClaudeCode()
+def claude_code(log):
     for words in ("Find the bug.", "Thanks."):
         log.user(words)
         log.reply(write=3000)
     return log.text
 
 
-def codex():
-    log = Codex()
+def codex(log):
     log.user("Find the bug.")
     log.usage(3000)
     return log.text
@@ -74,8 +73,12 @@ INPUTS = {
     "a tool with an icon": case("tool-with-icon.json"),
     "request_body": case("request-body.jsonl"),
     "a log of requests": case("reordered-keys.jsonl"),
-    "Claude Code": Row("session.jsonl", claude_code()),
-    "Codex": Row("rollout.jsonl", codex()),
+    "Claude Code": Row("session.jsonl", claude_code(ClaudeCode())),
+    "today's Claude Code": Row("session.jsonl", claude_code(ClaudeCodeToday())),
+    "Codex": Row("rollout.jsonl", codex(Codex())),
+    "today's Codex": Row("rollout.jsonl", codex(CodexToday())),
+    "a cassette": Row("cassette.yaml", cassette(CALLS)),
+    "HAR": Row("calls.har", har(CALLS)),
     "rows of messages": Row("train.jsonl", lines(*[{"messages": TURNS}] * 2), "smollm"),
     "rows of Gemini": case("gemini-rows.jsonl", "smollm"),
     "one row of ShareGPT": case("sharegpt.jsonl", "smollm"),

@@ -3,7 +3,7 @@
 import os
 import re
 from contextlib import closing, suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from tokui.errors import InputError
@@ -34,6 +34,16 @@ def kind_of(opened: RawInput) -> Kind:
         if _JSON_START.match(start) or opened.suffixes & (LINE_SUFFIXES | _CSV_SUFFIXES):
             return _kind_of_rows(opened)
     return Kind.TEXT
+
+
+def is_log_without_usage(opened: RawInput, kind: Kind) -> bool:
+    """Whether it is JSON Lines of several requests, or a recording that is still empty."""
+    if kind is not Kind.REQUESTS:
+        return opened.size == 0 and ".jsonl" in opened.suffixes
+    reader = RowReader(opened)
+    with closing(reader.batches(last_time=False)) as batches:
+        rows = [*islice(chain.from_iterable(batches), 2)]
+    return len(rows) == 2 and reader.syntax is Syntax.JSON_LINES
 
 
 def _kind_of_rows(opened: RawInput) -> Kind:

@@ -144,7 +144,7 @@ def test_every_grouping_adds_up_and_a_log_larger_than_its_usage_is_scaled(path):
     outline = source.outline(Arrangement(grouping="turn"))
     assert list(rows(outline.root)) == ["1. Fix the bug.", "framing", "2. Thanks."]
     assert (outline.tokens, outline.trust.exact) == (1000, False)
-    assert "scaled down" in outline.notes[0]
+    assert "scaled down" in outline.notes[-1]
 
 
 def test_a_log_of_requests_shows_its_system_prompt_and_tools(path):

@@ -99,15 +99,8 @@ class Change(NamedTuple):
 
 def first_change(old: Prompt, new: Prompt) -> Change | None:
     same = _matching(old, new)
-    settings = setting_changes(old.request, new.request)
-    names = [change.name for change in settings] + implied_changes(old.request, new.request)
-    if new.rules:
-        pair = RequestPair(old.request, new.request, old.blocks, new.blocks, same, 0, names)
-        kept, why = kept_after_changes(new.rules, pair)
-        if why and kept < min(same, old.cached):
-            return Change(why, "the settings", is_setting=True)
     if same >= old.cached:
-        return None
+        return _changed_setting(old, new, same)
     block = (new.blocks if same < len(new.blocks) else old.blocks)[same]
     where, was, now = block.title, _text(old.blocks[same]), _text(block)
     if was != now:
@@ -116,6 +109,15 @@ def first_change(old: Prompt, new: Prompt) -> Change | None:
         where += f"{now[at : at + _AFTER]}{'…' * (len(now) > at + _AFTER)}”"
     words = block_cause(old.blocks, new.blocks, same).words
     return Change(words, where, is_late=2 * old.size(same) > old.size(old.cached))
+
+
+def _changed_setting(old: Prompt, new: Prompt, same: int) -> Change | None:
+    """A setting that loses a part of the entry, by the provider's rules."""
+    settings = setting_changes(old.request, new.request)
+    names = [change.name for change in settings] + implied_changes(old.request, new.request)
+    pair = RequestPair(old.request, new.request, old.blocks, new.blocks, same, 0, names)
+    kept, why = kept_after_changes(new.rules, pair) if new.rules else (0, "")
+    return Change(why, "the settings", is_setting=True) if why and kept < old.cached else None
 
 
 def asked_lifetime(prompt: Prompt) -> int | None:

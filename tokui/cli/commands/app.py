@@ -104,7 +104,7 @@ def command(
 
         source = DatasetSource.reading(fields, read_template(template))
     else:
-        source = source_for(opened) if may_browse else None
+        source = source_for(opened, by_call=True) if may_browse else None
     if source and opened.path is None:  # the pipe is about to become the keyboard
         opened = Input(text=opened.read(), title=opened.name)
     has_text = not source and (paths or is_piped or text is not None)

@@ -75,7 +75,7 @@ def command(
 
     Without --depth, a terminal gets the levels that fit on the screen, and a pipe gets them all.
     """
-    if kind := None if as_text else source_for(source):
+    if kind := None if as_text else source_for(source, by_call=bool(call or grouping)):
         reader = kind(
             source, SourceOptions(choice.load(), choice.settings, bool(choice.names), exclude)
         )

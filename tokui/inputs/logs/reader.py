@@ -82,6 +82,8 @@ class Log:
             self.format.name, self.format.title = recording.lower(), recording
         elif self._waiting is not None:
             self._take_bare_requests()
+        if not isinstance(self.format, ClaudeCodeLog):
+            return self
         known = [file.input for file in self._files]
         self._files += [
             _File(new, self._open(new)) for new in self.sub_agents() if new not in known
@@ -92,9 +94,7 @@ class Log:
 
     def sub_agents(self) -> list[RawInput]:
         path = self.input.path
-        if path is None or not isinstance(self.format, ClaudeCodeLog):
-            return []
-        found = sorted(sub_agents_folder(path).rglob("agent-*.jsonl*"))
+        found = sorted(sub_agents_folder(path).rglob("agent-*.jsonl*")) if path else []
         return [RawInput(each, charset=self.input.charset) for each in found if each.is_file()]
 
     @property
