@@ -4,7 +4,9 @@
 """
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,11 +17,18 @@ from tokui.inputs.raw import RawInput
 from tokui.inputs.streams import first_bytes
 
 if TYPE_CHECKING:
+    from tokui.inputs.embedded.variables import FilledPrompt, Values
     from tokui.inputs.requests import Requests
+    from tokui.text.embedded import Placeholder
+
+_ROW_SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
 
 
+@dataclass(frozen=True)
 class Input(RawInput):
     """An input that knows what it holds."""
+
+    prompt: "FilledPrompt | None" = None  # of a string in a file, and of a text that was filled
 
     @cached_property
     def kind(self) -> Kind:
@@ -41,19 +50,57 @@ class Input(RawInput):
 
         return requests_in(self, self.kind)
 
-    def part(self, name: str) -> "Input":
+    def part(self, name: str, values: "Values | None" = None) -> "Input":
         """The part that `FILE:NAME` means. The error for a wrong name lists the right ones."""
-        from tokui.inputs.parts import text_of_part
+        from tokui.inputs.parts import named_string, numbered_part
 
-        return Input(text=text_of_part(self, self.kind, name), title=f"{self.name}:{name}")
+        title = f"{self.name}:{name}"
+        is_one_value = self.kind is not Kind.LOG and self.suffixes.isdisjoint(_ROW_SUFFIXES)
+        if self.kind is Kind.TEXT or (is_one_value and not name.isdigit()):
+            string = named_string(self, name, values or {})
+            return Input(text=string.value, title=title).filled(values or {}, string.placeholders)
+        return Input(text=numbered_part(self, self.kind, name), title=title)
+
+    def filled(self, values: "Values", own: "Sequence[Placeholder]" = ()) -> "Input":
+        """The text with its placeholders filled. Source code stays as it is, since it is no prompt.
+
+        `own` are the placeholders of the string's language, which its reader has filled.
+        """
+        from tokui.inputs.embedded.languages import CODE, filled_json, language_of
+        from tokui.inputs.embedded.variables import filled
+
+        if self.prompt or self.kind not in (Kind.TEXT, Kind.REQUESTS):
+            return self
+        if language_of(self.name) in CODE:
+            return self
+        text = self.read()
+        try:
+            is_json = self.kind is Kind.REQUESTS and not own
+            prompt = filled_json(text, values) if is_json else filled(text, values, own)
+        except InputError as error:
+            raise InputError(f"{self.name}: {error}") from error
+        return Input(text=prompt.text, title=self.name, prompt=prompt)
 
 
-def open_input(name: str, charset: str | None = None) -> Input:
-    """Open what a user typed: a path, `-` for standard input, or `FILE:NAME` for a part."""
+def open_input(name: str, charset: str | None = None, values: "Values | None" = None) -> Input:
+    """Open what a user typed: a path, `-` for standard input, or `FILE:NAME` for a part.
+
+    `values` are for the variables of a string. `Input.filled` gives them to any other text.
+    """
     if name == "-":
         return Input(charset=charset)
     file = name
     while not os.path.lexists(name) and (file := file.rpartition(":")[0]):
         if os.path.isfile(file):  # noqa: PTH113 (it never raises)
-            return Input(Path(file), charset=charset).part(name[len(file) + 1 :])
+            return Input(Path(file), charset=charset).part(name[len(file) + 1 :], values)
     return Input(Path(name), charset=charset)
+
+
+def value_of(given: str, folder: Path) -> str:
+    """A variable's value: the text itself, or what `@FILE` names. `@@` is one `@`."""
+    if given.startswith("@@") or not given.startswith("@"):
+        return given.removeprefix("@")
+    try:
+        return open_input(os.path.join(folder, os.path.expanduser(given[1:]))).read()  # noqa: PTH111, PTH118
+    except InputError as error:
+        raise InputError(error.cause, cure="for a value that starts with @, write @@") from error

@@ -1,27 +1,57 @@
 """`FILE:NAME`: one call of a log, one request or row of several, or one string in a file."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import chain
 
 from tokui.chat.formats.registry import listed_requests
 from tokui.errors import InputError
 from tokui.inputs.datasets import header_test
+from tokui.inputs.embedded.languages import CODE, JSON, language_of, strings_in
+from tokui.inputs.embedded.variables import Values
 from tokui.inputs.logs.reader import Log
 from tokui.inputs.raw import Kind, RawInput
 from tokui.inputs.records import Record
 from tokui.inputs.rows import RowReader, Syntax
+from tokui.settings import did_you_mean
+from tokui.text.embedded import Embedded
 from tokui.text.position import quoted
 
-
-def text_of_part(whole: RawInput, kind: Kind, name: str) -> str:
-    """The text of the part with this name."""
-    if kind is Kind.TEXT:
-        raise InputError(f"{whole.name} has no part {quoted(name)}", cure="name the whole file")
-    return _numbered(whole, kind, name)
+_LISTED = 20
 
 
-def _numbered(whole: RawInput, kind: Kind, name: str) -> str:
+def named_string(whole: RawInput, name: str, values: Values) -> Embedded:
+    """The string with this name. A number that is no name is the string's line."""
+    text = whole.read()
+    strings = strings_of(whole, text, values)
+    named = [string for string in strings if string.name in (name, f"line {name}")]
+    if not named and name.isdecimal() and len(name) < 10 and language_of(whole.name) in CODE:
+        lines = [0, *(end.end() for end in re.finditer(r"\n|\Z", text))][int(name) - 1 :]
+        named = [s for s in strings if lines[1:] and s.span[0] < lines[1] and lines[0] < s.span[1]]
+    if not named:
+        raise no_such_string(whole.name, name, strings)
+    return max(named, key=lambda string: len(string.value))
+
+
+def strings_of(whole: RawInput, text: str, values: Values) -> list[Embedded]:
+    """The strings in a version of a file. A file of no known language may be JSON."""
+    language = language_of(whole.name) or (JSON if text.lstrip()[:1] in ("{", "[") else None)
+    try:
+        return strings_in(text, language, values) if language else []
+    except InputError as error:
+        raise InputError(f"{whole.name}: {error}") from error
+
+
+def no_such_string(file: str, name: str, strings: list[Embedded]) -> InputError:
+    names = [string.name for string in sorted(strings, key=lambda string: -len(string.value))]
+    more = f" and {len(names) - _LISTED:,} more" if len(names) > _LISTED else ""
+    cure = f"its strings are {', '.join(names[:_LISTED])}{more}" if names else "name the whole file"
+    near = did_you_mean(name, names) if more else ""
+    return InputError(f"{file} has no part {quoted(name)}{near}", cure=cure)
+
+
+def numbered_part(whole: RawInput, kind: Kind, name: str) -> str:
     """The JSON of a call, a request or a row."""
     noun = {Kind.LOG: "call", Kind.DATASET: "row"}.get(kind, "request")
     wanted = int(name) if name.isascii() and name.isdigit() and len(name) < 20 else 0

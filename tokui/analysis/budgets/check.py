@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tokui.analysis.budgets.config import Budget, BudgetFile
 from tokui.analysis.budgets.revision import Revision
+from tokui.analysis.budgets.strings import FileStrings
 from tokui.analysis.many_files import FileBatch, find_files, measure_files
 from tokui.analysis.outline.growth import SectionGrowth, grown_sections
 from tokui.analysis.outline.tree import Outline
@@ -17,10 +18,14 @@ from tokui.chat.model_choice import encodings_by_model
 from tokui.count import Trust, lowest
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
-from tokui.inputs.input import Input
+from tokui.inputs.embedded.variables import FilledPrompt, remarks
+from tokui.inputs.input import Input, value_of
+from tokui.inputs.parts import no_such_string
 from tokui.settings import Settings
+from tokui.text.embedded import Embedded
 from tokui.text.io.folders.patterns import PathPatterns, exclusions
 
+_Earlier = Callable[[str], Input | None]  # what counts of a file's earlier text, if anything
 _LISTED = 3  # of the things in a request that are not counted
 _FIXED_FOLDERS = re.compile(r"(?:[^*?\[\\]*/)?")  # the start of a pattern, up to its wildcards
 
@@ -39,6 +44,12 @@ class FileCheck:
     sections: Sequence[SectionGrowth] = ()  # those that grew, with the largest growth first
     renamed_from: str | None = None
     in_total: bool = False  # its budget has max_total
+    name: str = ""  # of a string, which is then at the end of the path too
+    variables: Sequence[str] = ()  # that have no value
+
+    @property
+    def file(self) -> str:
+        return self.path.removesuffix(f":{self.name}") if self.name else self.path
 
     @property
     def is_checked(self) -> bool:
@@ -126,13 +137,21 @@ def check_budgets(
         report.notes.append("max_growth was not checked. To check it, add --against REV.")
     for budget in config.budgets:
         matches = {pattern: _matching(pattern, budget, root, report) for pattern in budget.paths}
+        named = [pattern for pattern, found in matches.items() if ":" in pattern and not found]
         paths = sorted({path for found in matches.values() for path in found})
         # As in a folder, a binary file is skipped and an unreadable one does not stop the rest.
         batch: FileBatch[FileCheck] = FileBatch([Input(path, None, charset) for path in paths])
         batch.has_folder = True
         checker = _Checker(budget, load, settings, root, revision, report)
         measure_files(batch, checker.check)
-        report.files.extend(result for _, result in batch.results)
+        results = {result.path: result for _, result in batch.results}
+        for pattern in named:
+            files, _, name = pattern.partition(":")
+            if found := _matching(files, budget, root, report):
+                results |= checker.check_strings([Input(p, None, charset) for p in found], name)
+                del matches[pattern]
+        report.files.extend(results.values())
+        report.notes.extend(remarks(checker.prompts, budget.vars, "vars"))
         report.notes.extend(batch.notes())
         report.errors.extend(batch.errors)
         skipped = {name for name, _ in batch.skipped}
@@ -142,10 +161,10 @@ def check_budgets(
                 raise InputError(f"{config.path}: the pattern {pattern} matches {what}")
         if budget.max_total is not None:
             # Of several names for one file, the last is kept: the one with no link in it.
-            files = sorted((f for _, f in batch.results), key=lambda f: _is_direct(f.path, root))
-            distinct = {os.path.realpath(root / file.path): file for file in files}
-            files = sorted(distinct.values(), key=lambda file: -file.tokens)
-            report.totals.append(TotalCheck(budget.paths, files, budget.max_total))
+            checks = sorted(results.values(), key=lambda each: _is_direct(each.file, root))
+            distinct = {(os.path.realpath(root / each.file), each.name): each for each in checks}
+            checks = sorted(distinct.values(), key=lambda each: -each.tokens)
+            report.totals.append(TotalCheck(budget.paths, checks, budget.max_total))
     if not (report.errors or any(file.is_checked for file in report.files)):
         why = f"every file is new since {against}" if against else "that needs --against REV"
         raise InputError(
@@ -222,6 +241,8 @@ class _Checker:
         report: CheckReport,
     ) -> None:
         self._budget, self._root, self._revision, self._report = budget, root, revision, report
+        self._values = {name: value_of(given, root) for name, given in budget.vars.items()}
+        self.prompts: list[FilledPrompt] = []  # those that have been checked
         self._encoding = partial(load, _encoding_name(budget, root), budget.allow_estimate)
         own = encodings_by_model(
             lambda name: load(name, budget.allow_estimate), settings, report.errors.append
@@ -233,9 +254,38 @@ class _Checker:
             (lambda request: self._encoding()) if is_named else own, settings
         )
 
-    def check(self, source: Input) -> FileCheck:
-        assert source.path is not None
-        budget, path = self._budget, _shown(source.path, self._root)
+    def check(self, whole: Input) -> FileCheck:
+        def filled(source: Input) -> Input:
+            return source.filled(self._values) if self._values else source
+
+        return self._check(whole, filled(whole), "", lambda old: filled(Input(whole.path, old)))
+
+    def check_strings(self, files: list[Input], pattern: str) -> dict[str, FileCheck]:
+        """Check each string whose name fits a pattern."""
+
+        def check_file(whole: Input) -> list[FileCheck]:
+            assert whole.path is not None
+            file = _shown(whole.path, self._root)
+            strings = FileStrings(Input(whole.path, whole.read(), title=file), self._values)
+            others.extend(strings.all)
+            return [
+                self._check(whole, strings.opened(s), s.name, partial(strings.earlier, s))
+                for s in strings.matching(pattern, self._budget.exclude)
+            ]
+
+        others: list[Embedded] = []
+        batch = measure_files(FileBatch(files, has_folder=True), check_file)
+        self._report.errors.extend(batch.errors)
+        results = {each.path: each for _, checks in batch.results for each in checks}
+        if not (results or batch.errors):
+            first = _shown(files[0].path or Path(), self._root)
+            raise no_such_string(first + (" or another file" if files[1:] else ""), pattern, others)
+        return results
+
+    def _check(self, whole: Input, source: Input, name: str, earlier_of: _Earlier) -> FileCheck:
+        """`source` is what counts of a file: all of it, or the string with this name."""
+        assert whole.path is not None
+        budget, path = self._budget, _shown(whole.path, self._root) + f":{name}" * bool(name)
         counted = None if budget.as_text else self._meter.of_input(source, self._report.notes)
         if counted:
             encoding, trust, tokens = counted.encoding, counted.count.trust, counted.count.tokens
@@ -249,30 +299,40 @@ class _Checker:
             tokens = self._encoding().count_stream(source.stream())
         is_in_total = budget.max_total is not None
         result = FileCheck(path, encoding, trust, tokens, budget.max_tokens, in_total=is_in_total)
-        return self._with_growth(result, source, counted)
+        if source.prompt:
+            self.prompts.append(source.prompt)
+        result = replace(
+            result, name=name, variables=source.prompt.unfilled if source.prompt else ()
+        )
+        return self._with_growth(result, whole, source, counted, earlier_of)
 
     def _with_growth(
-        self, result: FileCheck, source: Input, counted: CountedRequests | None
+        self,
+        result: FileCheck,
+        whole: Input,
+        source: Input,
+        counted: CountedRequests | None,
+        earlier_of: _Earlier,
     ) -> FileCheck:
-        if self._revision is None or source.path is None:
+        if self._revision is None or whole.path is None:
             return result
         growth, text = self._budget.max_growth, source.read()
         try:
-            earlier = self._revision.earlier(source.path, text, source.charset)
+            earlier = self._revision.earlier(whole.path, whole.read(), whole.charset)
+            was = earlier and earlier_of(earlier.text)
         except InputError as error:
             problems = self._report.errors if growth else self._report.notes
             problems.append(f"{result.path}: its growth is not known, because {error}")
             return result
-        if earlier is None:
+        if earlier is None or was is None:
             return result
         before, sections = result.tokens, []
-        if earlier.text != text:
-            old = self._meter.of_input(Input(source.path, earlier.text), []) if counted else None
-            before = old.count.tokens if old else self._encoding().count(earlier.text)
+        if (old_text := was.read()) != text:
+            old = self._meter.of_input(was, []) if counted else None
+            before = old.count.tokens if old else self._encoding().count(old_text)
             if result.tokens > before:
                 outlines = (
-                    self._outline(*each, result.path)
-                    for each in ((earlier.text, old), (text, counted))
+                    self._outline(*each, result.path) for each in ((old_text, old), (text, counted))
                 )
                 sections = grown_sections(*outlines)
         root, renamed = self._root.resolve(), earlier.renamed_from

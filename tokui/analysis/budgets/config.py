@@ -1,9 +1,11 @@
 """Find and read a project's budgets, in tokui.toml or in pyproject.toml."""
 
+import json
 import math
 import os
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +15,7 @@ from tokui.settings import did_you_mean, read_toml
 
 _OWN_FILE, _PYPROJECT = "tokui.toml", "pyproject.toml"
 _LIMITS = ("max_tokens", "max_total", "max_growth")
-_KEYS = ("paths", "exclude", "encoding", "allow_estimate", "as_text", *_LIMITS)
+_KEYS = ("paths", "exclude", "encoding", "allow_estimate", "as_text", "vars", *_LIMITS)
 _MAX_TOKENS = 10**12
 _GROWTH = re.compile(r"\+?(?:(?P<percent>\d{1,9}(?:\.\d{1,9})?)\s*%|(?P<tokens>\d{1,12}))")
 
@@ -40,6 +42,7 @@ class Budget:
     max_total: int | None  # for all of them together
     max_growth: GrowthLimit | None
     as_text: bool = False  # count a request's JSON, and not what the model reads
+    vars: Mapping[str, str] = field(default_factory=dict)  # as after --var
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +90,17 @@ def _budget(entry: dict[str, Any], where: str) -> Budget:
         raise InputError(f"{where} has no limit", cure="add max_tokens, max_total or max_growth")
     each, total = _size_limit(entry, "max_tokens", where), _size_limit(entry, "max_total", where)
     growth = _growth_limit(entry["max_growth"], where) if "max_growth" in entry else None
-    return Budget(paths, exclude, encoding, allow_estimate, each, total, growth, as_text)
+    values = dict(_values(entry.get("vars", {}), where))
+    return Budget(paths, exclude, encoding, allow_estimate, each, total, growth, as_text, values)
+
+
+def _values(table: object, where: str) -> Iterator[tuple[str, str]]:
+    """A list or a table is given as JSON, which Jinja can loop over."""
+    if not isinstance(table, dict):
+        raise InputError(f'{where}: vars must be a table, such as {{ name = "Ada" }}')
+    for name, value in table.items():
+        is_data = isinstance(value, list | dict | bool)
+        yield name, json.dumps(value, ensure_ascii=False, default=str) if is_data else str(value)
 
 
 def _switch(entry: dict[str, Any], key: str, where: str) -> bool:

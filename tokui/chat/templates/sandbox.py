@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -114,19 +115,34 @@ def render_outputs(
     seconds = SECONDS + _SECONDS_PER_RENDER * further + size / 1e6
     longest = CHARACTERS + _CHARACTERS_PER_RENDER * further + 4 * size
     head = json.dumps({"source": source, "seconds": seconds, "longest": longest})
-    line = _POOL.ask(f'{head[:-1]}, "shared": {shared_data}, "variables": {data}}}')
-    if not line:
-        raise TemplateStoppedError(
-            f"the chat template was stopped: it ran for over {seconds:.0f} s"
-        )
-    answer = json.loads(line)
-    if "limit" in answer:
-        raise TemplateStoppedError(f"the chat template was stopped: it {answer['limit']}")
-    if "mistake" in answer:
-        raise TemplateError(f"the chat template has a mistake {answer['mistake']}")
+    job = f'{head[:-1]}, "shared": {shared_data}, "variables": {data}}}'
+    answer = _answer(job, seconds, "the chat template")
     return [
         TemplateError(f"the chat template failed: {result}")
         if isinstance(result, str)
         else TemplateOutput(*result)
         for result in answer["results"]
     ]
+
+
+@lru_cache(maxsize=256)
+def render_prompt(source: str, *values: tuple[str, str]) -> tuple[list[str], str]:
+    """The variables of a prompt, and its text under Jinja's default settings, if it has values."""
+    size = len(source) + sum(len(value) for _, value in values)
+    seconds, longest = SECONDS + size / 1e6, CHARACTERS + 4 * size
+    job = {"source": source, "seconds": seconds, "longest": longest, "values": dict(values)}
+    answer = _answer(json.dumps(job), seconds, "the Jinja template")
+    if isinstance(answer["result"], str):
+        raise TemplateError(f"the Jinja template failed: {answer['result']}")
+    return answer["names"], answer["result"][0]
+
+
+def _answer(job: str, seconds: float, name: str) -> Any:
+    if not (line := _POOL.ask(job)):
+        raise TemplateStoppedError(f"{name} was stopped: it ran for over {seconds:.0f} s")
+    answer = json.loads(line)
+    if "limit" in answer:
+        raise TemplateStoppedError(f"{name} was stopped: it {answer['limit']}")
+    if "mistake" in answer:
+        raise TemplateError(f"{name} has a mistake {answer['mistake']}")
+    return answer

@@ -13,7 +13,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, NoReturn
 
-from jinja2 import Template, TemplateError, TemplateSyntaxError, nodes
+from jinja2 import ChainableUndefined, Template, TemplateError, TemplateSyntaxError, meta, nodes
 from jinja2.ext import Extension, loopcontrols
 from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -49,6 +49,16 @@ class _Generation(Extension):
         text = caller()
         _PRINTED.generated.append((_PRINTED.length, _PRINTED.length + len(text)))
         return text
+
+
+class _Unfilled(ChainableUndefined):
+    """A prompt's variable that has no value. It is printed as a placeholder."""
+
+    def __str__(self) -> str:
+        return f"{{{{ {self._undefined_name} }}}}" if self._undefined_name else ""
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self
 
 
 def _raise_exception(message: str) -> NoReturn:
@@ -88,9 +98,31 @@ def _render(template: Template, variables: dict[str, Any], longest: int) -> obje
         return _described(error)
 
 
+def _prompt(source: str, values: dict[str, str], longest: int) -> dict[str, Any]:
+    environment = ImmutableSandboxedEnvironment(undefined=_Unfilled, extensions=[loopcontrols])
+    tree = environment.parse(source)
+    free = meta.find_undeclared_variables(tree)
+    names = [name.name for name in tree.find_all(nodes.Name) if name.name in free]
+    data = {name: _data(value) for name, value in values.items()}
+    result = _render(environment.from_string(tree), data, longest) if data else ["", []]
+    return {"names": names, "result": result}
+
+
+def _data(text: str) -> Any:
+    """A value that is JSON can be looped over or tested. It is still printed as it was given."""
+    with contextlib.suppress(ValueError):
+        value = json.loads(text)
+        if isinstance(value, list | dict | int | float) and not isinstance(value, bool):
+            return type("Given", (type(value),), {"__str__": lambda _: text})(value)
+        return value if isinstance(value, bool) else text
+    return text
+
+
 def _answer(job: dict[str, Any]) -> dict[str, Any]:
     results, room = [], job["longest"]
     try:
+        if "values" in job:
+            return _prompt(job["source"], job["values"], room)
         template = _compiled(job["source"])
         for variables in job["variables"]:
             results.append(_render(template, job["shared"] | variables, room))

@@ -9,7 +9,7 @@ import click
 
 from tokui.analysis.outline.source import OutlineSource
 from tokui.analysis.outline.sources import source_for
-from tokui.cli.shared.inputs import PATH, charset_option
+from tokui.cli.shared.inputs import PATH, charset_option, var_option
 from tokui.cli.shared.numbers import WholeNumber
 from tokui.cli.shared.options import encoding_options
 from tokui.cli.shared.plan_options import with_plan
@@ -48,6 +48,7 @@ from tokui.tui.keys.views import VIEWS
     help="Open FILE as a dataset, with this Jinja chat template.",
 )
 @charset_option
+@var_option
 @encoding_options
 @click.option("--theme", metavar="NAME", help="One of the themes that the palette lists.")
 @click.option("--drafts/--no-drafts", default=None, help="Keep unsaved text as a private draft.")
@@ -63,6 +64,7 @@ def command(
     fields: tuple[str, ...],
     template: Path | None,
     charset: str | None,
+    values: dict[str, str],
     names: tuple[str, ...],
     special: bool,
     bos_eos: bool,
@@ -93,7 +95,9 @@ def command(
     if len(paths) + (text is not None) > 1:
         raise click.UsageError("Give one text: a FILE, a pipe or -t TEXT.")
     is_piped = not paths and text is None and not sys.stdin.isatty()
-    opened = open_input(paths[0], charset) if paths else Input(text=text, charset=charset)
+    opened = open_input(paths[0], charset, values) if paths else Input(text=text, charset=charset)
+    if values and (paths or is_piped or text is not None):
+        opened = opened.filled(values)
     may_browse = not as_text and text is None and (bool(paths) or is_piped)
     source: type[OutlineSource] | None
     if fields or template:

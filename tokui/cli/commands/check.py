@@ -62,6 +62,9 @@ def command(
       max_total = 20000    # for all of them together
       max_growth = "5%"    # or a number of tokens; used with --against
 
+    A path such as "agent.py:*_PROMPT" names strings in a file. vars = { name = "Ada" } fills their
+    placeholders, as --var does.
+
     A request, a log or a dataset has the figure of `tokui chat`, with its own model unless an
     encoding is named. With as_text = true, a budget counts the file as it is written.
 
@@ -132,6 +135,7 @@ def _file_as_json(file: FileCheck) -> dict[str, Any]:
         "renamed_from": file.renamed_from,
         "limit": file.limit,
         "allowed_growth": file.allowed_growth,
+        "variables": file.variables,
         "checked": file.is_checked,
         "ok": file.ok,
         "sections": [

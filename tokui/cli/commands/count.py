@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import redirect_stderr, suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -35,6 +35,10 @@ from tokui.models.prices import Price, total_cost
 from tokui.text.io.files import MAX_BYTES
 
 _QUICK = 1 << 18  # bytes of a request that is also counted as the model reads it
+if TYPE_CHECKING:
+    from tokui.inputs.embedded.variables import FilledPrompt
+
+_PROSE = (".md", ".txt", ".prompt", ".j2", ".jinja", ".jinja2")
 _limit_option = partial(click.option, type=WholeNumber(0), metavar="N")
 
 
@@ -96,18 +100,20 @@ def command(
     )
     batch: FileBatch[int] = find_files(sources, exclude, stay_inside=remote)
     kept: dict[str, str] = {}  # the files that are not sent, each with the reason
+    encoding = None
     if remote:
         counter, asker = _remote_counter(choice)
         kept = secret_files(batch, named=sources)
         local = _stand_in(load) if kept else counter
         asker.confirm_files(batch, kept, counter.name)
     else:
-        counter = local = _local_counter(load())
+        counter = local = _local_counter(encoding := load())
 
     def counter_of(source: Input) -> _Counter:
         return local if source.name in kept else counter
 
     pointer = None if batch.several or as_json else _pointer_to_request(sources[0], choice)
+    prompt = None if batch.several else _prompt_of(sources[0], as_json)
     error_code = _count(batch, lambda source: counter_of(source).count_text)
     if has_limit:
         batch.require_results()
@@ -118,14 +124,21 @@ def command(
         files.sort(key=lambda file: -file.tokens)
     total, price = _total(files), price_of(counter.model, choice.settings)
     over = [file for file in files if max_tokens is not None and file.tokens > max_tokens]
+    fixed = (
+        encoding.count(prompt.fixed) if encoding and prompt and prompt.fixed is not None else None
+    )
     if as_json:
         cost = _cost(files, plan, price) if price else None
         not_sent = [{"path": name, "reason": why} for name, why in kept.items()]
-        more = {"remote": remote, "not_sent": not_sent, "cost": cost}
+        more: dict[str, object] = {"remote": remote, "not_sent": not_sent, "cost": cost}
+        more |= {"variables": prompt.unfilled if prompt else [], "tokens_before_variable": fixed}
         write_json(_as_json(counter, batch, files, over) | more)
     else:
         write(_rows(files, counter) if batch.several else f"{total}\n")
 
+    if prompt and fixed is not None and not as_json:
+        before = figure(fixed, counter.trust)
+        note(f"tokens before the first variable, which a cache can reuse: {before}")
     for name, why in kept.items():
         note(f"{name}: not sent, because {why}; counted on this machine with {local.name}")
     if counter.caveat:
@@ -159,6 +172,15 @@ def _pointer_to_request(source: Input, choice: EncodingChoice) -> str | None:
             found = request_meter(offline).of_input(source, [])
     reads = f"The model reads {found.count}" if found else "The model reads something else"
     return f"this counts a request's JSON as it is written. {reads}: see `tokui chat`"
+
+
+def _prompt_of(source: Input, as_json: bool) -> "FilledPrompt | None":
+    """The JSON lists the variables of a short file of prose too. Other text may be code."""
+    is_prose = source.text is not None or not source.suffixes.isdisjoint(_PROSE)
+    if as_json and is_prose and (source.size or len(source.text or "")) in range(1, 1 << 20):
+        with suppress(InputError):
+            return source.filled({}).prompt
+    return source.prompt
 
 
 def _local_counter(encoding: Encoding) -> _Counter:

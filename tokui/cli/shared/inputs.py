@@ -5,14 +5,19 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from tokui.cli.shared.options import Callback
+from tokui.cli.shared.output import JSON_FIELDS, note
 from tokui.errors import InputError
 from tokui.inputs.input import Input as Input
-from tokui.inputs.input import open_input
+from tokui.inputs.input import open_input, value_of
+
+if TYPE_CHECKING:
+    from tokui.inputs.embedded.variables import FilledPrompt
 
 _EXPANDS_WILDCARDS = sys.platform == "win32"
 _LONGEST_QUOTED = 60
@@ -23,7 +28,32 @@ charset_option = click.option(
 )
 
 
-def gather(paths: Sequence[str], texts: Sequence[str], charset: str | None) -> list[Input]:
+def _read_values(
+    context: click.Context, _: click.Parameter, given: Sequence[str]
+) -> dict[str, str]:
+    values = {}
+    for name, equals, value in (each.partition("=") for each in given):
+        if not (name and equals):
+            raise click.BadParameter("write NAME=VALUE, or NAME=@FILE.")
+        values[name] = value_of(value, Path())
+    return values
+
+
+var_option = click.option(
+    *("--var", "values"),
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_read_values,
+    help="Fill a prompt's placeholder. NAME=@FILE reads the value from a file.",
+)
+
+
+def gather(
+    paths: Sequence[str],
+    texts: Sequence[str],
+    charset: str | None,
+    values: dict[str, str] | None = None,
+) -> list[Input]:
     """Return the named inputs, or else the pipe. With neither, show the command's help."""
     if not paths and not texts and (sys.stdin is None or sys.stdin.isatty()):
         raise click.exceptions.NoArgsIsHelpError(click.get_current_context())
@@ -34,8 +64,19 @@ def gather(paths: Sequence[str], texts: Sequence[str], charset: str | None) -> l
     if len(paths) == 1 and _looks_like_text(paths[0]):
         cure = "to use these words as the text, put -t before them"
         raise InputError(f"{paths[0][:_LONGEST_QUOTED]}: no such file or directory", cure=cure)
-    named = [open_input(path, charset) for path in _expanded(paths)]
-    return [*named, *(Input(text=text) for text in texts)] or [Input(charset=charset)]
+    named = [open_input(path, charset, values) for path in _expanded(paths)]
+    sources = [*named, *(Input(text=text) for text in texts)] or [Input(charset=charset)]
+    return [source.filled(values) for source in sources] if values else sources
+
+
+def report_variables(prompts: "Sequence[FilledPrompt]", values: dict[str, str]) -> None:
+    """Say which placeholders are left and which values were not used, also in the JSON."""
+    from tokui.inputs.embedded.variables import remarks
+
+    unfilled = [*dict.fromkeys(name for prompt in prompts for name in prompt.unfilled)]
+    click.get_current_context().meta[JSON_FIELDS] = {"variables": unfilled}
+    for remark in remarks(prompts, values, "--var"):
+        note(remark)
 
 
 def _looks_like_text(path: str) -> bool:
@@ -61,11 +102,20 @@ def with_sources(callback: Callback, metavar: str = "[PATH]...") -> Callback:
     @click.argument("paths", metavar=metavar, nargs=-1, type=PATH)
     @click.option("-t", "--text", "texts", multiple=True, help="Use this text in place of a file.")
     @charset_option
+    @var_option
     @functools.wraps(callback)
     def command(
-        paths: Sequence[str], texts: Sequence[str], charset: str | None, **others: Any
+        paths: Sequence[str],
+        texts: Sequence[str],
+        charset: str | None,
+        values: dict[str, str],
+        **others: Any,
     ) -> Any:
-        return callback(sources=gather(paths, texts, charset), **others)
+        sources = gather(paths, texts, charset, values)
+        prompts = [source.prompt for source in sources if source.prompt]
+        if prompts or values:
+            report_variables(prompts, values)
+        return callback(sources=sources, **others)
 
     return command
 

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
+import click
+
 from tokui.settings import Settings
 
 if TYPE_CHECKING:
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
     from tokui.render.parts.styles import Styles
 
+JSON_FIELDS = "tokui.json"  # in click's `meta`: what a shared option adds to any command's JSON
 _PIPE_WIDTH = 200
 _BATCH = 4096
 # What JSON allows unescaped, and a terminal or a reader of lines would act on.
@@ -36,6 +39,8 @@ def write_json(value: object) -> None:
     A large object is written as it is made: a member that is an iterator becomes a list, a batch
     at a time, and a member that is a function is called when its turn comes.
     """
+    if isinstance(value, dict) and (context := click.get_current_context(silent=True)):
+        value = value | context.meta.get(JSON_FIELDS, {})
     members = value.items() if isinstance(value, dict) else ()
     if not any(isinstance(member, Iterator) for _, member in members):
         write(_json(value) + "\n")

@@ -1,0 +1,71 @@
+"""`FILE:NAME` and `--var`, in the commands."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.commands import assert_refused
+
+FILES = {
+    "p.py": 'import os\nSYSTEM = dedent(f"""\\\n    Be kind.\n    Help {user}.""")\nOTHER = "x"\n',
+    "a.ts": "export const SYSTEM = `Be kind.\\nHelp ${user}.`;\n",
+    "a.yaml": "plan:\n  first: |-\n    Be kind.\n    Help {{ user }}.\n",
+    "c.json": '{"prompts": ["Be kind.\\nHelp {user}."]}',
+    "r.json": '{"messages": [{"role": "user", "content": "Be kind.\\nHelp {{user}}."}]}',
+    "SKILL.md": '---\ndescription: "Be kind.\\nHelp {user}."\n---\nBody\n',
+    "plain.md": "Be kind.\nHelp {user}.",
+}
+NAMES = ["p.py:SYSTEM", "p.py:3", "a.ts:SYSTEM", "a.yaml:plan.first", "c.json:prompts.0"]
+NAMES += ["r.json:messages.0.content", "SKILL.md:description", "plain.md"]
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in FILES.items():
+        Path(name).write_text(text)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_prompt_is_counted_as_written_until_it_is_filled(tokui, name):
+    result = tokui("count", name, "-e", "bytes", "--json").json
+    assert (result["variables"], result["tokens_before_variable"]) == (["user"], 13)
+    result = tokui("encode", name, "-e", "bytes", "--var", "user=Ada", "--json").json
+    assert (bytes(result["ids"]), result["variables"]) == (b"Be kind.\nHelp Ada.", [])
+
+
+@pytest.mark.parametrize("command", ["count", "chat", "outline", "lint", "inspect", "compare"])
+def test_a_named_string_gives_what_its_text_gives(tokui, command):
+    options = ("-e", "o200k_base", "--json")
+    named = tokui(command, "p.py:SYSTEM", "--var", "user=Ada", *options)
+    typed = tokui(command, "-t", "Be kind.\nHelp Ada.", *options)
+    assert named.code == 0
+    found, expected = json.loads(named.out.replace("p.py:SYSTEM", "text")), typed.json
+    for key in ("variables", "tokens_before_variable"):
+        found[key] = expected[key] = None
+    assert found == expected
+
+
+def test_the_whole_file_stays_the_whole_file(tokui):
+    result = tokui("count", "p.py", "-e", "bytes", "--var", "user=Ada")
+    assert result.out == f"{len(FILES['p.py'])}\n"
+    assert "no placeholder to fill for user" in result.err
+
+
+def test_a_request_stays_valid_when_it_is_filled(tokui):
+    Path("user.txt").write_text('"Ada"\n')
+    filled = tokui("chat", "r.json", "-m", "gpt-4o", "--var", "user=@user.txt", "--json").json
+    typed = tokui("chat", "-t", 'Be kind.\nHelp "Ada"\n.', "-m", "gpt-4o", "--json").json
+    assert filled["tokens"] == typed["tokens"]
+
+
+def test_mistakes_are_named(tokui):
+    assert_refused(tokui("count", "p.py:SYS"), 2, "its strings are SYSTEM, OTHER")
+    assert_refused(tokui("count", "r.json:system"), 2, "messages.0.content")
+    assert_refused(tokui("count", "plain.md:x"), 2, "name the whole file")
+    assert_refused(tokui("count", "p.py:SYSTEM", "--var", "user=@ada"), 2, "write @@")
+    assert tokui("count", "p.py:SYSTEM", "--var", "user").code == 2
+    said = tokui("count", "p.py:SYSTEM", "-e", "bytes", "--var", "usr=Ada").err
+    assert "usr; the variables are user" in said
+    assert "counted as written: user" in said
