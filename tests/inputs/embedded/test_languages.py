@@ -163,9 +163,18 @@ agent = Agent(role="ar")
 A = "again"
 '''
     assert values_of(text, "python") == {
-        "__doc__": "The module.", "Crew.role": "r", "Crew.__init__.__doc__": "Made\nhere.",
-        "Crew.goal": "g", "line 9": LONG, "line 9.2": LONG + "!", "build.local": "l %(n)s",
-        "build": "b {x}", "D.k.0": "v", "D.j": "t", "agent.role": "ar", "A": "again",
+        "__doc__": "The module.",
+        "Crew.role": "r",
+        "Crew.__init__.__doc__": "Made\nhere.",
+        "Crew.goal": "g",
+        "line 9": LONG,
+        "line 9.2": LONG + "!",
+        "build.local": "l %(n)s",
+        "build": "b {x}",
+        "D.k.0": "v",
+        "D.j": "t",
+        "agent.role": "ar",
+        "A": "again",
     }
 
 
@@ -182,16 +191,29 @@ const tidy = dedent`
 export default {{ system: "s" }};
 """
     assert values_of(text, "typescript") == {
-        "A": "a", "Crew.role": "r", "Crew.goal": "g", "line 2": LONG, "build": "b ${x + 1}",
-        "arrow": "c", "D.k.0": "v", "D.two words": "w", "agent.role": "ar", "T": "t",
-        "tidy": "one\n  two", "default.system": "s",
+        "A": "a",
+        "Crew.role": "r",
+        "Crew.goal": "g",
+        "line 2": LONG,
+        "build": "b ${x + 1}",
+        "arrow": "c",
+        "D.k.0": "v",
+        "D.two words": "w",
+        "agent.role": "ar",
+        "T": "t",
+        "tidy": "one\n  two",
+        "default.system": "s",
     }
 
 
 def test_yaml_merges_aliases_and_documents():
     text = "base: &b {x: &s !tag one, y: two, n: 3}\nuse: {y: own, <<: *b, z: *s}\n"
     assert values_of(text, "yaml") == {
-        "base.x": "one", "base.y": "two", "use.x": "one", "use.y": "own", "use.z": "one"
+        "base.x": "one",
+        "base.y": "two",
+        "use.x": "one",
+        "use.y": "own",
+        "use.z": "one",
     }
     assert values_of("a: b\n---\na: c\n---\n", "yaml") == {"0.a": "b", "1.a": "c"}
 
