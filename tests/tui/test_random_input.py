@@ -62,9 +62,9 @@ async def test_random_input(seed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rng = random.Random(seed)
     text, encoding = rng.choice([TEXT * 5, request(2), ""]), ("auto", "claude")[seed % 2]
-    async with session(text, encoding=encoding) as app:
+    async with session(text, encoding=encoding, keys={"quit": ""}) as app:  # no Quit to click
         for _ in range(4):  # the screen catches up between two bursts
             await app.send(*random_input(rng, 35))
             if app.app.screen is not app.main_screen:
                 await app.press("escape")
-        assert app.app.is_running and app.app.return_code is None
+        assert app.app.error_log.errors == [] and app.app.is_running, app.app._exception

@@ -28,7 +28,7 @@ from tokui.tui.commands.export import ExportCommands
 from tokui.tui.commands.files import FileCommands
 from tokui.tui.commands.help import HelpCommands
 from tokui.tui.commands.navigation import NavigationCommands
-from tokui.tui.commands.reload import ReloadCommands
+from tokui.tui.commands.reload import FileWatcher, ReloadCommands
 from tokui.tui.commands.samples import SampleCommands
 from tokui.tui.commands.themes import ThemeCommands
 from tokui.tui.dialogs.basic import Dialog
@@ -37,11 +37,10 @@ from tokui.tui.keys.views import VIEWS
 from tokui.tui.main_screen import MainScreen
 from tokui.tui.state.browser import Browsed
 from tokui.tui.state.error_log import ErrorLog
-from tokui.tui.state.file_watcher import FileWatcher
 from tokui.tui.state.workers import Step, Timer, Workers
 from tokui.tui.state.workspace import Workspace
 from tokui.tui.terminal.textual_private import QuietCrashApp, is_notice_shown
-from tokui.tui.terminal.theming import apply_theme
+from tokui.tui.terminal.textual_theme import apply_theme
 from tokui.tui.terminal.unmarked_paste import UnmarkedPaste
 from tokui.tui.widgets.field import Field
 

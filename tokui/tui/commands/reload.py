@@ -1,13 +1,18 @@
 """Following the open file when another program changes it."""
 
+from collections.abc import Callable
 from functools import partial
+from threading import Event, Thread
 
 from tokui.errors import InputError, TokuiError
 from tokui.text.editing.document import Document
-from tokui.text.io.files import Origin, changed_on_disk, is_deleted
+from tokui.text.io.files import Origin, changed_on_disk, is_deleted, stamp_on_disk
 from tokui.tui.commands import Commands
 from tokui.tui.dialogs.basic import Question
 from tokui.tui.state.workspace import Snapshot
+
+_INTERVAL = 0.5  # seconds between two looks at the file
+_SETTLE = 0.1  # seconds that the other program gets to finish writing
 
 
 class ReloadCommands(Commands):
@@ -89,3 +94,31 @@ class ReloadCommands(Commands):
             f"{document.name} changed on disk, and you have unsaved edits here. To choose which "
             f"to keep, press `{label('reload')}`, or `{label('palette')}` and type reload."
         )
+
+
+class FileWatcher:
+    """Looks at the open file twice a second, from a thread, so that an idle app stays asleep.
+
+    Looking by name also notices a save by rename, and works on every file system.
+    """
+
+    def __init__(self, document: Callable[[], Document], on_change: Callable[[], object]) -> None:
+        self._document, self._on_change = document, on_change
+        self._stopped = Event()
+
+    def start(self) -> None:
+        Thread(target=self._watch, daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def _watch(self) -> None:
+        reported: object = None
+        while not self._stopped.wait(_INTERVAL):
+            document = self._document()
+            stamp = stamp_on_disk(document.origin)
+            state = document, stamp, document.modified  # undoing all edits allows a reload
+            if stamp != document.origin.stamp and state != reported:
+                reported = state
+                if not self._stopped.wait(_SETTLE):
+                    self._on_change()

@@ -1,10 +1,14 @@
 """A tokui theme as a Textual one, for frames, inputs, lists and notices."""
 
+from itertools import count
+
+from textual.app import App
 from textual.theme import Theme as TextualTheme
 
 from tokui.render.parts.colours import is_named
 from tokui.render.parts.depths import ColourDepth
 from tokui.render.parts.styles import Styles
+from tokui.render.parts.themes import Theme
 
 
 def textual_theme(styles: Styles, name: str) -> TextualTheme:
@@ -54,3 +58,15 @@ def textual_theme(styles: Styles, name: str) -> TextualTheme:
 _HIGHLIGHTS = ("block-cursor", "block-cursor-blurred", "input-selection", "screen-selection")
 _HIGHLIGHT_BACKGROUNDS = [f"{name}-background" for name in _HIGHLIGHTS]
 _HIGHLIGHT_FOREGROUNDS = [f"{name}-foreground" for name in _HIGHLIGHTS]
+
+
+_numbers = count(1)
+
+
+def apply_theme(app: App[None], theme: Theme) -> Styles:
+    """Style Textual's own widgets with a theme, and return the styles for ours."""
+    name = f"tokui-{next(_numbers)}"  # Textual restyles only when the theme's name changes
+    styles = Styles(theme, colour=not app.no_color, depth=ColourDepth.of(app.console))
+    app.register_theme(textual_theme(styles, name))
+    app.theme = name
+    return styles
