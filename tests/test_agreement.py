@@ -19,6 +19,7 @@ from tests.request_shapes import SHAPES
 from tokui.inputs.streams import ZSTD
 
 CASES = Path(__file__).parent / "cases" / "agree"
+ROWS = CASES.parent / "datasets"
 TURNS = [{"role": "user", "content": "Où est la gare ?"}, {"role": "assistant", "content": "Là."}]
 SHAREGPT = [{"from": "human", "value": "Où est la gare ?"}, {"from": "gpt", "value": "Là."}]
 CALLS = [(SHAPES["anthropic"], {"usage": {"input_tokens": 90, "output_tokens": 9}})] * 2
@@ -86,6 +87,11 @@ INPUTS = {
     "Alpaca": Row(
         "train.csv", table(("instruction", "output"), *[("Add 1, 2", "3")] * 2), "smollm"
     ),
+    "ShareGPT with a call": Row("call.jsonl", (ROWS / "sharegpt-call.jsonl").read_text(), "gpt-4o"),
+    "LLaMA-Factory": Row("train.jsonl", (ROWS / "value-blocks.jsonl").read_text(), "smollm"),
+    "ms-swift": Row("train.jsonl", (ROWS / "loss-flag.jsonl").read_text(), "smollm"),
+    "a column of images": Row("train.jsonl", (ROWS / "media-column.jsonl").read_text(), "smollm"),
+    "labelled rows": Row("train.jsonl", (ROWS / "opposite-labels.jsonl").read_text(), "smollm"),
     "prompt and completion": Row(
         "train.jsonl", lines(*[{"prompt": TURNS[:1], "completion": TURNS[1:]}] * 2), "smollm"
     ),

@@ -99,7 +99,10 @@ def test_a_message_is_charged_only_for_what_the_template_prints():
     counted = report(CHAT, SMOLLM, template=TEMPLATE)
     printed = ["Be <brief> & précis.", "", "你好 🚀", "Hello there"]
     assert [part.tokens for part in counted.parts[:-1]] == list(map(count, printed))
-    assert counted.warnings == ("The template leaves out message 2.",)
+    assert counted.warnings == (
+        "The template leaves out message 2 (3 tokens).",
+        "The template leaves out the reasoning of message 4 (9 tokens).",
+    )
     assert ("<|im_end|>", Mark.SPECIAL) in counted.reading
 
 

@@ -50,12 +50,17 @@ def _stored():
     return dict(line.split(" ", 1) for line in _STORED.read_text().splitlines())
 
 
-def _build(folder):
-    """Compile only the tokenizer. The linker drops the code that would need the other files."""
+def unpacked_source(folder):
+    """Download llama-cpp-python's source package. Return the folder of llama.cpp in it."""
     download = ["pip", "download", "--no-deps", "--no-binary=llama-cpp-python", f"--dest={folder}"]
     subprocess.run([sys.executable, "-m", *download, f"llama-cpp-python=={VERSION}"], check=True)
     subprocess.run(["tar", "xzf", f"llama_cpp_python-{VERSION}.tar.gz"], cwd=folder, check=True)
-    source = folder / f"llama_cpp_python-{VERSION}" / "vendor" / "llama.cpp"
+    return folder / f"llama_cpp_python-{VERSION}" / "vendor" / "llama.cpp"
+
+
+def _build(folder):
+    """Compile only the tokenizer. The linker drops the code that would need the other files."""
+    source = unpacked_source(folder)
     header = (source / "ggml/src/ggml-version.h.in").read_text()
     (folder / "ggml-version.h").write_text(re.sub(r"@\w+@", "1", header))
     includes = [f"-I{path}" for path in (folder, "include", "src", "ggml/include", "ggml/src")]

@@ -90,10 +90,7 @@ class RequestCounter:
                 return gemini_report(request, encoding, self._count_text, usual)
         if template.sources:
             report = template_report(request, encoding, template, self._options)
-            guess = template.assumption
-            if template.problem:
-                guess = f"Special tokens such as bos_token are guessed: {template.problem}"
-            if guess is None:
+            if (guess := template.guess) is None:
                 return report
             report, warning = replace(report, trust=report.trust & assumed(guess)), f"{guess}."
         else:

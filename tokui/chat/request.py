@@ -151,6 +151,7 @@ class Message:
     unread: tuple[UnreadField, ...] = ()
     cache: CacheMark | None = field(default=None, compare=False)  # a breakpoint at its end
     written: Json | None = field(default=None, compare=False)  # if templates can read it as it is
+    trained: bool = field(default=True, compare=False)  # false for a reply that training skips
 
     @property
     def position(self) -> int:

@@ -278,6 +278,10 @@ class Encoding(ABC):
         """`count` for each text. An adapter may pass them all to its library in one call."""
         return list(map(self.count, texts))
 
+    def encode_many(self, texts: Sequence[str]) -> list[list[int]]:
+        """`encode` for each text. An adapter may pass them all to its library in one call."""
+        return list(map(self.encode, texts))
+
     def tokenize_many(self, texts: Sequence[str]) -> list[Tokens]:
         """`tokenize` for each text. An adapter may pass them all to its library in one call."""
         return list(map(self.tokenize, texts))

@@ -18,6 +18,13 @@ class ChatTemplate:
     assumption: str | None = None  # why the model may get its prompt from another template
     window: int | None = None  # the most tokens that the model takes
 
+    @property
+    def guess(self) -> str | None:
+        """What had to be guessed, so that a count with this template is only assumed."""
+        if self.problem:
+            return f"Special tokens such as bos_token are guessed: {self.problem}"
+        return self.assumption
+
     def source(self, *, tools: bool) -> str:
         """The template that transformers would choose."""
         name = "tool_use" if tools and "tool_use" in self.sources else "default"

@@ -1,316 +1,253 @@
-"""The shapes that a dataset's rows can have, and how each becomes a text or a conversation."""
+"""Read any input as a dataset: find its rows, the shape that they have, and what each one holds."""
 
-import json
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from enum import StrEnum
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from itertools import chain, islice
+from typing import Any
 
+from tokui.chat.formats import training_rows
+from tokui.chat.formats.common.turns import is_plain_turn
+from tokui.chat.formats.registry import is_request, listed_requests, read_value
+from tokui.chat.formats.training_rows import (
+    MEDIA,
+    Example,
+    PlainExample,
+    Row,
+    RowShape,
+    ShapeName,
+    listed_fields,
+    may_be_trained,
+    quoted_name,
+    shape_of,
+    shape_of_value,
+)
+from tokui.chat.request import Request, UnreadField
 from tokui.errors import InputError
-from tokui.text.json_positions import MAX_DEPTH
+from tokui.inputs.raw import Kind, RawInput
+from tokui.inputs.records import Batches, Record
+from tokui.inputs.rows import RowReader, Syntax
+from tokui.text.json_positions import MAX_DEPTH, parse_json
 
-_Object = dict[str, Any]
+SAMPLE_ROWS = 200  # a file's shape is the one that most of its first rows have
+_SAMPLE_BATCHES = 4
+_CALLS_IN_A_BATCH = 8  # each holds all of its context
+_CHAT_SHAPES = (ShapeName.MESSAGES, ShapeName.SHAREGPT, ShapeName.PREFERENCE, ShapeName.REQUEST)
 
-_CONVERSATIONS = ("messages", "conversations", "conversation")
-_PROMPTS = ("prompt", "question", "instruction", *_CONVERSATIONS)
-_REQUEST_FIELDS = ("system", "tools", "functions", "documents", "chat_template_kwargs")
-_SHAREGPT_ROLES = {"human": "user", "observation": "tool", "function_response": "tool"}
-_SHAREGPT_ROLES |= dict.fromkeys(("gpt", "chatgpt", "bing", "bard", "model"), "assistant")
-_SHAREGPT_ROLES |= {"function_call": "assistant"}
-_SHAREGPT_TEXTS = ("value", "text", "content")
-_GIVEN = ("input", "context")  # the text that an instruction or a question is about
-_PYTHON_TURNS = re.compile(r"\s*\[\{'(?:role|content|from|value)': ")
-_LISTED_FIELDS = 20
+# A row's example, or its chosen and its rejected one, and the columns that they leave out.
+RowContent = tuple[tuple[Example, ...], Sequence[UnreadField]]
 
 
-class PlainExample(NamedTuple):
-    """A text that is trained as it is, without a chat template."""
-
-    text: str
-    reply_start: int | None = None  # where the completion starts, if the text has a prompt
-
-
-class Conversation(NamedTuple):
-    """Messages that go through the chat template. One with `"weight": 0` is not trained."""
-
-    messages: list[_Object]
-    others: _Object  # the tools, and the row's other fields that a template reads
+def sample(batches: Batches) -> list[Record]:
+    """The first rows."""
+    records: list[Record] = []
+    with closing(batches):
+        for batch in islice(filter(None, batches), _SAMPLE_BATCHES):
+            records += batch[: SAMPLE_ROWS - len(records)]
+            if len(records) == SAMPLE_ROWS:
+                break
+    return records
 
 
-Example = PlainExample | Conversation
-
-
-class ShapeName(StrEnum):
-    """The known shapes of a row. The values are what `--json` prints."""
-
-    MESSAGES = "messages"
-    SHAREGPT = "sharegpt"
-    ALPACA = "alpaca"
-    COMPLETION = "prompt-completion"
-    PREFERENCE = "chosen-rejected"
-    TEXT = "text"
-
-    @property
-    def words(self) -> str:
-        """The name that people know."""
-        names = {ShapeName.SHAREGPT: "ShareGPT", ShapeName.ALPACA: "Alpaca"}
-        return names.get(self) or self.value.replace("-", " and ")
-
-
-@dataclass(frozen=True, slots=True)
-class RowShape:
-    """How to read the rows of one file."""
-
-    name: ShapeName
-    fields: tuple[str, ...]  # that every row needs, as the file spells them
-    spellings: Mapping[str, str]  # the file's own spelling of each lower-case field name
-    as_chat: bool = False  # read a prompt and a reply that are both text as a conversation
-
-    @property
-    def read_fields(self) -> list[str]:
-        """The fields that every row needs, and the optional ones that this file has."""
-        optional = {
-            ShapeName.TEXT: (),
-            ShapeName.ALPACA: (*_GIVEN, "history", *_REQUEST_FIELDS),
-            ShapeName.PREFERENCE: (*_PROMPTS, *_GIVEN, *_REQUEST_FIELDS),
-        }.get(self.name, _REQUEST_FIELDS)
-        return [
-            *self.fields,
-            *(self.spellings[name] for name in optional if name in self.spellings),
-        ]
-
-    def read(self, row: Any) -> tuple[Example, ...]:
-        """A row's example, or its chosen and its rejected one. A bad row raises `InputError`."""
-        if self.name is ShapeName.TEXT:
-            text = _field(row, self.fields[0]) if self.fields else row
-            if not isinstance(text, str):
-                what = _quoted(self.fields[0]) if self.fields else "the row"
-                raise InputError(f"{what} must be text")
-            return (PlainExample(text),)
-        values = [_field(row, name) for name in self.fields] or [row]
-        if self.name is ShapeName.ALPACA:
-            return (self._conversation(row, self._alpaca(row, *values)),)
-        if self.name is ShapeName.COMPLETION:
-            return (self._pair(row, *values),)
-        if self.name is ShapeName.PREFERENCE:
-            prompt = next(filter(None, (self._optional(row, name) for name in _PROMPTS)), "")
-            prompt = prompt if _is_turns(prompt) else self._with_given(row, prompt)
-            return tuple(self._pair(row, prompt, reply) for reply in values)
-        return (self._conversation(row, _messages(values[0])),)
-
-    def _optional(self, row: Any, name: str) -> Any:
-        return row.get(self.spellings.get(name, name)) if isinstance(row, dict) else None
-
-    def _conversation(self, row: Any, messages: list[_Object]) -> Conversation:
-        if not messages:
-            raise InputError("the conversation has no messages")
-        others = {name: value for name in _REQUEST_FIELDS if (value := self._optional(row, name))}
-        system = others.pop("system", None)
-        if system and messages[0]["role"] != "system":
-            messages = [{"role": "system", "content": system}, *messages]
-        parsed = {name: _parsed(value) for name, value in others.items()}
-        _require_shallow([*parsed.values(), *(v for m in messages for v in m.values())])
-        return Conversation(messages, {name: value for name, value in parsed.items() if value})
-
-    def _with_given(self, row: Any, instruction: Any) -> str:
-        texts = instruction, *(self._optional(row, name) for name in _GIVEN)
-        return "\n\n".join(filter(None, map(_cell_text, texts)))
-
-    def _alpaca(self, row: Any, instruction: Any, output: Any) -> list[_Object]:
-        request = self._with_given(row, instruction)
-        history = _parsed(self._optional(row, "history")) or []
-        if not isinstance(history, list) or any(
-            not isinstance(turn, list) or len(turn) != 2 for turn in history
-        ):
-            raise InputError('"history" must be a list of pairs: a request and its reply')
-        return [
-            {"role": role, "content": _cell_text(content)}
-            for turn in [*history, (request, output)]
-            for role, content in zip(("user", "assistant"), turn, strict=True)
-        ]
-
-    def _pair(self, row: Any, prompt: Any, reply: Any) -> Example:
-        """A prompt and its reply. As in TRL, two texts are joined without a chat template."""
-        has_prompt_turns, has_reply_turns = _is_turns(prompt), _is_turns(reply)
-        is_chat = self.as_chat or any(self._optional(row, name) for name in _REQUEST_FIELDS)
-        if not (has_prompt_turns or has_reply_turns or is_chat):
-            start = _cell_text(prompt)
-            return PlainExample(start + _cell_text(reply), len(start))
-        before = _messages(prompt) if has_prompt_turns else _turn("user", prompt)
-        after = _messages(reply) if has_reply_turns else _turn("assistant", reply)
-        if after and after[0]["role"] != "assistant":  # the reply repeats the prompt
-            before, after = after[:-1], after[-1:]
-        untrained = [m | {"weight": 0} if m["role"] == "assistant" else m for m in before]
-        return self._conversation(row, untrained + after)
-
-
-def find_shape(rows: Sequence[Any], fields: Sequence[str], as_chat: bool = False) -> RowShape:
+def find_shape(rows: Sequence[Any], fields: Sequence[str]) -> RowShape:
     """The shape that most of these rows have. `fields` are those that the user named."""
     keys = [*dict.fromkeys(key for row in rows if isinstance(row, dict) for key in row)]
-    spellings = {key.strip().lower(): key for key in reversed(keys)}
-    named = tuple(name if name in keys else spellings.get(name.lower(), name) for name in fields)
-    # A system prompt or a tool has a place only in a conversation.
-    as_chat = as_chat or any(name in spellings for name in _REQUEST_FIELDS)
-    found = Counter(_named_shape(row, named) if named else _own_shape(row) for row in rows)
-    for shape, _ in found.most_common():
-        if shape:
-            return RowShape(*shape, spellings, as_chat)
-    has = f"The rows have {_listed(keys)}" if keys else "The rows have no fields"
+    found = Counter(_named_shape(row, tuple(fields)) if fields else _own_shape(row) for row in rows)
+    shape = next((shape for shape, _ in found.most_common() if shape), None)
+    # A table with no header has sentences for names, and one of its cells may say "text".
+    has_no_names = not fields and any(" " in key and key.endswith((".", "?")) for key in keys)
+    if shape and not (has_no_names and shape.name is ShapeName.TEXT):
+        return shape
+    has = f"The rows have {listed_fields(keys)}"
     if fields:
-        raise InputError(f"no row has {' and '.join(map(_quoted, fields))}. {has}")
+        raise InputError(f"no row has {' and '.join(map(quoted_name, fields))}. {has}")
     raise InputError(
         f"it is not clear which field to count. {has}",
         cure="name one with --field NAME, or a prompt and its reply with two --field options",
     )
 
 
-def header_test(fields: Sequence[str]) -> Callable[[Sequence[str]], bool]:
-    """A function that tells whether the cells of a CSV row name columns that can be read."""
+class DatasetFile:
+    """One input, read as rows. The requests in a file and the calls of a log are rows too."""
 
-    def is_header(cells: Sequence[str]) -> bool:
-        if fields:
-            return {name.lower() for name in fields} <= {cell.lower() for cell in cells}
-        return _own_shape(dict.fromkeys(cells, "")) is not None
+    def __init__(self, file: RawInput, kind: Kind, fields: Sequence[str], as_chat: bool) -> None:
+        """Reads the first rows. `fields` are those that the user named."""
+        self.file, self.fields = file, tuple(fields)
+        self.is_log = kind is Kind.LOG and not fields
+        self._is_one_value = False
+        self.columns: dict[str, None] = {}  # those that were seen so far
+        reader = self.reader()
+        records = sample(self.batches(reader, last_time=False))
+        self.syntax = reader.syntax
+        if kind is Kind.REQUESTS and not fields and _is_one_value(records, self.syntax):
+            self._is_one_value = True
+            records = sample(self.batches(reader, last_time=False))
+        if not records:
+            raise InputError(f"{file.name} has no rows")
+        rows = [value for _, value in records if not isinstance(value, InputError)]
+        if not rows:
+            number, error = records[0]
+            raise InputError(f"{file.name}: no row could be read. Row {number}: {error}")
+        try:
+            self.shape = RowShape(ShapeName.REQUEST) if self.is_log else find_shape(rows, fields)
+        except InputError as error:
+            raise InputError(f"{file.name}: {error.cause}", cure=error.cure) from error
+        self.has_pairs = self.shape.name in (ShapeName.COMPLETION, ShapeName.PREFERENCE)
+        self.as_chat = as_chat or self.needs_chat(rows)
 
-    return is_header
+    @property
+    def row_noun(self) -> str:
+        return "call" if self.is_log else "line" if self.syntax is Syntax.JSON_LINES else "row"
+
+    @property
+    def has_own_rows(self) -> bool:
+        """Whether each row is written in the file by itself, so that it can be copied."""
+        return not (self.is_log or self._is_one_value)
+
+    @property
+    def read_fields(self) -> list[str]:
+        """The fields that every row needs, and the optional ones that this file has."""
+        chat, given = training_rows.CHAT_COLUMNS, training_rows.GIVEN
+        optional = {
+            ShapeName.TEXT: (),
+            ShapeName.ALPACA: (*given, "history", *chat),
+            ShapeName.PREFERENCE: (*training_rows.PROMPTS, *given, *chat),
+        }.get(self.shape.name, chat)
+        own = {key.strip().lower(): key for key in self.columns}
+        return [*dict.fromkeys([*self.shape.fields, *(own[n] for n in optional if n in own)])]
+
+    def reader(self, *, as_written: bool = False) -> RowReader:
+        return RowReader(self.file, self.fields, as_written=as_written)
+
+    def batches(self, reader: RowReader, first: int = 1, *, last_time: bool = True) -> Batches:
+        """The rows. Those before row `first` may be missing."""
+        if self.is_log:
+            yield from _batched(_calls(self.file, first))
+        elif self._is_one_value:
+            values = [value for _, value in chain(*reader.batches(last_time=last_time))]
+            for error in (value for value in values if isinstance(value, InputError)):
+                raise InputError(f"{self.file.name}: {error.cause}", cure=error.cure)
+            yield from _batched(enumerate(listed_requests(values if values[1:] else values[0]), 1))
+        else:
+            yield from reader.batches(first, last_time=last_time)
+
+    def needs_chat(self, rows: Iterable[Any]) -> bool:
+        """Whether these pairs have a column that has a place only in a conversation."""
+        return self.has_pairs and Row(columns_of(rows)).has_any(training_rows.CHAT_COLUMNS)
+
+    def read(self, value: Any) -> RowContent:
+        return read_row(value, self.shape, is_named=bool(self.fields), as_chat=self.as_chat)
 
 
-def _own_shape(row: Any) -> tuple[ShapeName, tuple[str, ...]] | None:
-    """A row's shape and fields. Many rows also have a `text`, so that comes last."""
-    if not isinstance(row, dict):
-        return (_shape_of(row), ()) if isinstance(row, str) or _is_turns(row) else None
-    own = {key.strip().lower(): key for key in reversed(row)}
-    if "chosen" in own and "rejected" in own:
-        return ShapeName.PREFERENCE, (own["chosen"], own["rejected"])
-    for name in _CONVERSATIONS:
-        if name in own:
-            shape = _shape_of(row[own[name]])
-            return ShapeName.MESSAGES if shape is ShapeName.TEXT else shape, (own[name],)
-    for shape, names in (
-        (ShapeName.ALPACA, ("instruction", "output")),
-        (ShapeName.ALPACA, ("instruction", "response")),
-        (ShapeName.COMPLETION, ("prompt", "completion")),
-        (ShapeName.TEXT, ("text",)),
-    ):
-        if all(name in own for name in names):
-            return shape, tuple(own[name] for name in names)
-    return None
+def read_row(value: Any, shape: RowShape, *, is_named: bool, as_chat: bool) -> RowContent:
+    """What a row of a file with this shape holds. A bad row raises `InputError`.
+
+    With `is_named`, the user chose the fields, so other columns of text are not reported.
+    """
+    if type(value) is dict and len(value) == 1 and len(shape.fields) == 1:  # most rows: kept fast
+        only = value.get(shape.fields[0])
+        if shape.name is ShapeName.TEXT and type(only) is str:
+            return (PlainExample(only),), ()
+        if (
+            shape.name is ShapeName.MESSAGES
+            and type(only) is list
+            and all(map(is_plain_turn, only))
+        ):
+            return Row(value).examples(shape, as_chat), ()
+    if isinstance(value, InputError):
+        raise value
+    if shape.name is not ShapeName.TEXT:
+        _require_shallow(value)
+    if shape.name in _CHAT_SHAPES and not is_named:  # each of these rows may have its own shape
+        if training_rows.matches(value):
+            shape = shape_of(value) or shape
+        elif shape.name is ShapeName.REQUEST or is_request(value):
+            return _of_request(read_value(value), shape)
+    row = Row(value)
+    examples = row.examples(shape, as_chat)
+    return examples, [f for f in row.unread(examples) if not is_named or f.name in MEDIA]
 
 
-def _named_shape(row: Any, fields: tuple[str, ...]) -> tuple[ShapeName, tuple[str, ...]] | None:
+def is_dataset(rows: list[Any], *, may_be_texts: bool) -> bool:
+    """Whether most rows have a known shape. Requests that wait for a reply are no dataset."""
     try:
-        values = [_field(row, name) for name in fields]
+        shape = find_shape(rows, ())
+    except InputError:
+        return False
+    if (shape.name is ShapeName.TEXT and not may_be_texts) or is_request(rows):
+        return False
+    examples = []
+    for row in rows:
+        with suppress(InputError):
+            examples.append(read_row(row, shape, is_named=False, as_chat=False)[0][0])
+    answered = sum(isinstance(e, PlainExample) or e.ends_with_assistant for e in examples)
+    fewest = len(rows) // 2 if shape.name is ShapeName.REQUEST else 0
+    return 2 * len(examples) >= len(rows) and answered > fewest
+
+
+def _of_request(request: Request, shape: RowShape) -> RowContent:
+    if not request.messages and shape.name is not ShapeName.REQUEST:
+        raise InputError("the conversation has no messages")
+    if request.model or shape.name is ShapeName.REQUEST:
+        return (request,), ()
+    columns, request.unread = request.unread, ()  # no API reads this row's unknown keys
+    unread = [f for f in columns if may_be_trained(f.name, parse_json(f.value), [request])]
+    return (request,), unread
+
+
+def columns_of(rows: Iterable[Any]) -> dict[str, None]:
+    return dict.fromkeys(chain.from_iterable(row for row in rows if type(row) is dict))
+
+
+def _own_shape(row: Any) -> RowShape | None:
+    shape = shape_of(row)
+    is_other = not shape or shape.name is ShapeName.TEXT
+    return RowShape(ShapeName.REQUEST) if is_other and is_request(row) else shape
+
+
+def _named_shape(row: Any, fields: tuple[str, ...]) -> RowShape | None:
+    try:
+        cells = [*map(Row(row).cell, fields)]
     except InputError:
         return None
-    return _shape_of(values[0]) if len(values) == 1 else ShapeName.COMPLETION, fields
+    spelled = tuple(".".join(map(str, location.path)) for _, location in cells)
+    return RowShape(ShapeName.COMPLETION if cells[1:] else shape_of_value(cells[0][0]), spelled)
 
 
-def _shape_of(value: Any) -> ShapeName:
-    if not _is_turns(value):
-        return ShapeName.TEXT
-    turns = _parsed(value)
-    first = turns[0] if isinstance(turns, list) else turns
-    return ShapeName.MESSAGES if "role" in first else ShapeName.SHAREGPT
+def _is_one_value(records: list[Record], syntax: Syntax) -> bool:
+    """Whether the rows are the messages of one request, or one object that lists requests."""
+    values = [value for _, value in records]
+    if len(values) == 1 and listed_requests(values[0]) != values:
+        return True
+    return syntax is Syntax.JSON and is_request(values) and listed_requests(values) == [values]
 
 
-def _field(row: Any, name: str) -> Any:
-    """A row's field. Dots in the name lead into nested objects."""
-    if not isinstance(row, dict):
-        raise InputError(f"the row must be an object with {_quoted(name)}")
-    if name in row:
-        return row[name]
-    value = row
-    for key in name.split("."):
-        if not isinstance(value, dict) or key not in value:
-            has = _listed(row) if row else "no fields"
-            raise InputError(f"the row has no {_quoted(name)}. It has {has}")
-        value = value[key]
-    return value
+def _calls(file: RawInput, first: int) -> Iterator[Record]:
+    """The request of each call of a log, and after them its broken lines."""
+    from tokui.inputs.logs.reader import Log
 
-
-def _parsed(value: Any) -> Any:
-    """A value, or the list or object that it holds as JSON, as a cell of a table does."""
-    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+    log = Log(file).read()
+    for number, call in islice(enumerate(log.calls, 1), first - 1, None):
         try:
-            return json.loads(value)
-        except (ValueError, RecursionError):
-            pass
-    return value
+            yield number, log.body(call)
+        except InputError as error:
+            yield number, error
+    broken = (InputError(f"line {place[0]:,}: {cause}") for place, cause in log.errors)
+    yield from enumerate(broken, len(log.calls) + 1)
 
 
-def _is_turns(value: Any) -> bool:
-    """Whether a value is a message, or a list of them."""
-    turns = _parsed(value) if isinstance(value, str) and value.lstrip()[:1] == "[" else value
-    match turns[0] if isinstance(turns, list) and turns else turns:
-        case {"role": _, "content": _} | {"role": _, "tool_calls": _}:
-            return True
-        case {"from": _, **others}:
-            return any(key in others for key in _SHAREGPT_TEXTS)
-    return False
+def _batched(records: Iterable[Record]) -> Batches:
+    following = iter(records)
+    while batch := [*islice(following, _CALLS_IN_A_BATCH)]:
+        yield batch
 
 
-def _messages(value: Any) -> list[_Object]:
-    turns = _parsed(value)
-    turns = [turns] if isinstance(turns, dict) else turns
-    if not isinstance(turns, list):
-        _refuse_python_turns(turns)
-        raise InputError("the messages must be a list, or a JSON list written as text")
-    return [_message(turn, number) for number, turn in enumerate(turns, 1)]
-
-
-def _message(turn: Any, number: int) -> _Object:
-    if isinstance(turn, dict):
-        if isinstance(turn.get("role"), str):
-            return {key: value for key, value in turn.items() if value is not None}
-        if isinstance(sender := turn.get("from"), str):
-            role = _SHAREGPT_ROLES.get(sender.lower(), sender.lower())
-            key = next((key for key in _SHAREGPT_TEXTS if turn.get(key) is not None), "value")
-            others = {k: v for k, v in turn.items() if k not in ("from", key) and v is not None}
-            return {**others, "role": role, "content": _cell_text(turn.get(key))}
-    raise InputError(f'message {number} must be an object with a "role", or with "from"')
-
-
-def _require_shallow(values: list[Any]) -> None:
+def _require_shallow(value: Any) -> None:
     """Refuse what `tokui chat` would refuse. The code that reads a request uses recursion."""
+    values = [value]
     for _ in range(MAX_DEPTH):
         nested = [value for value in values if isinstance(value, dict | list)]
         if not nested:
             return
         values = [v for each in nested for v in (each.values() if isinstance(each, dict) else each)]
     raise InputError(f"the JSON is nested more than {MAX_DEPTH} levels deep")
-
-
-def _turn(role: str, content: Any) -> list[_Object]:
-    text = _cell_text(content)
-    return [{"role": role, "content": text}] if text or role == "assistant" else []
-
-
-def _cell_text(value: Any) -> str:
-    """A prompt or a reply as text. A number is its digits, and null is empty."""
-    if isinstance(value, dict | list):
-        raise InputError("a prompt or a reply must be text or messages, not other JSON")
-    if value is None:
-        return ""
-    _refuse_python_turns(value)
-    return value if isinstance(value, str) else json.dumps(value)
-
-
-def _refuse_python_turns(value: Any) -> None:
-    if isinstance(value, str) and _PYTHON_TURNS.match(value):
-        raise InputError(
-            "the messages are written with single quotes, as Python prints them, which is not JSON",
-            cure="save the column with json.dumps, or save the table as JSON Lines",
-        )
-
-
-def _quoted(name: str) -> str:
-    return f'"{name[:60]}"'
-
-
-def _listed(keys: Iterable[str]) -> str:
-    names = [*keys]
-    more = f" and {len(names) - _LISTED_FIELDS:,} more" if len(names) > _LISTED_FIELDS else ""
-    noun = "the field" if len(names) == 1 else "the fields"
-    return f"{noun} {', '.join(map(_quoted, names[:_LISTED_FIELDS]))}{more}"

@@ -20,7 +20,7 @@ _BETWEEN_ARRAYS = re.compile(r"(?:[\s\ufeff]++|\[\s*+\])*+")
 _AFTER_ITEM = re.compile(r"\s*+([,\]]?)")
 
 
-def json_items(pieces: Iterable[str]) -> Batches:
+def json_items(pieces: Iterable[str], as_written: bool = False) -> Batches:
     """A row for each item of an array, or else for each value at the top of the file.
 
     After a syntax error there is no way to tell where the next row starts, so reading ends there.
@@ -33,7 +33,7 @@ def json_items(pieces: Iterable[str]) -> Batches:
         batch: list[Record] = []
         try:
             while True:
-                value, at, in_array = _next_item(text, at, in_array)
+                value, at, in_array = _next_item(text, at, in_array, as_written)
                 batch.append((number, value))
                 number += 1
         except (ValueError, RecursionError) as error:
@@ -57,13 +57,15 @@ def _at_least(length: int, pieces: Iterator[str]) -> str:
     return "".join(taken)
 
 
-def _next_item(text: str, at: int, in_array: bool) -> tuple[Any, int, bool]:
+def _next_item(text: str, at: int, in_array: bool, as_written: bool) -> tuple[Any, int, bool]:
     """A value, the position after it and its comma, and whether that is inside an array."""
     if not in_array and (gap := _BETWEEN_ARRAYS.match(text, at)):
         in_array = text.startswith("[", gap.end())
         at = gap.end() + in_array
     value, end = DECODER.raw_decode(text, value_start(text, at))
-    if end - at > LONGEST_ROW:
+    if as_written:
+        value = text[at:end].lstrip("\r\n")
+    elif end - at > LONGEST_ROW:
         value = long_row_error()
     elif text.find(BAD_BYTES, at, end) >= 0:
         value = bad_bytes_error()

@@ -4,7 +4,6 @@ import os
 import re
 from contextlib import closing, suppress
 from itertools import chain, islice
-from typing import Any
 
 from tokui.errors import InputError
 from tokui.inputs.raw import Kind, RawInput
@@ -16,8 +15,6 @@ LINE_SUFFIXES = {".jsonl", ".ndjson"}
 # JSON may have any name. Any text can look like CSV, so that is known only by its name.
 _CSV_SUFFIXES = {".csv", ".tsv"}
 _JSON_START = re.compile(r"\s*+(?:(?:```|~~~).*\n\s*+)?[{\[]")
-_SAMPLE_ROWS = 200
-_SAMPLE_BATCHES = 4
 
 
 def kind_of(opened: RawInput) -> Kind:
@@ -49,16 +46,11 @@ def is_log_without_usage(opened: RawInput, kind: Kind) -> bool:
 def _kind_of_rows(opened: RawInput) -> Kind:
     # Imported here, so that an ordinary text does not wait for them.
     from tokui.chat.formats.registry import holds_requests
-    from tokui.inputs.datasets import header_test
+    from tokui.inputs.datasets import is_dataset, sample
     from tokui.inputs.logs.reader import format_of_line
 
-    reader = RowReader(opened, header_test(()))
-    values: list[Any] = []
-    with closing(reader.batches(last_time=False)) as batches:
-        for batch in islice(filter(None, batches), _SAMPLE_BATCHES):
-            values += [value for _, value in batch[: _SAMPLE_ROWS - len(values)]]
-            if len(values) == _SAMPLE_ROWS:
-                break
+    reader = RowReader(opened)
+    values = [value for _, value in sample(reader.batches(last_time=False))]
     if reader.syntax is Syntax.CSV and not opened.suffixes & _CSV_SUFFIXES:
         return Kind.TEXT
     rows = [value for value in values if not isinstance(value, InputError)]
@@ -66,28 +58,10 @@ def _kind_of_rows(opened: RawInput) -> Kind:
     may_be_log = len(values) > 1 or opened.suffixes & {*LINE_SUFFIXES, ".log"}
     if may_be_log and any(isinstance(row, dict) and format_of_line(row) for row in rows):
         return Kind.LOG
-    if len(values) > 1 and _is_dataset(opened, reader.syntax, rows):
+    # Many JSON files have records with a text. Those that the editor can open go there.
+    is_large = opened.is_compressed or (opened.size or 0) > MAX_BYTES
+    may_be_texts = reader.syntax is not Syntax.JSON or is_large
+    if len(values) > 1 and is_dataset(rows, may_be_texts=may_be_texts):
         return Kind.DATASET
     is_one_list = reader.syntax is Syntax.JSON and holds_requests(rows)
     return Kind.REQUESTS if is_one_list or any(map(holds_requests, rows)) else Kind.TEXT
-
-
-def _is_dataset(opened: RawInput, syntax: Syntax, rows: list[Any]) -> bool:
-    """Whether most rows have a known shape. Requests that all wait for a reply are no dataset."""
-    from tokui.inputs.datasets import Conversation, ShapeName, find_shape
-
-    try:
-        shape = find_shape(rows, ())
-    except InputError:
-        return False
-    if shape.name is ShapeName.TEXT and syntax is Syntax.JSON:
-        # Many JSON files have records with a text. Those that the editor can open go there.
-        return opened.is_compressed or (opened.size or 0) > MAX_BYTES
-    examples = []
-    for row in rows:
-        with suppress(InputError):
-            examples.append(shape.read(row)[0])
-    return 2 * len(examples) >= len(rows) and any(
-        not isinstance(each, Conversation) or each.messages[-1]["role"] == "assistant"
-        for each in examples
-    )

@@ -7,7 +7,6 @@ from itertools import chain
 
 from tokui.chat.formats.registry import listed_requests
 from tokui.errors import InputError
-from tokui.inputs.datasets import header_test
 from tokui.inputs.embedded.languages import CODE, JSON, language_of, strings_in
 from tokui.inputs.embedded.variables import Values
 from tokui.inputs.logs.reader import Log
@@ -71,7 +70,7 @@ def numbered_records(whole: RawInput, kind: Kind, wanted: int | None = None) -> 
     if kind is Kind.LOG:
         log = Log(whole).read()
         return ((n, log.body(call) if n == wanted else None) for n, call in enumerate(log.calls, 1))
-    reader = RowReader(whole, header_test(()))
+    reader = RowReader(whole)
     records = chain.from_iterable(reader.batches())
     if kind is Kind.DATASET:
         return records

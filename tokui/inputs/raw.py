@@ -60,6 +60,14 @@ class RawInput:
         with self.stored() as stream:
             return self.unpacks and unpacker_for(stream) is not None
 
+    def is_at(self, path: Path) -> bool:
+        """Whether it is that file, also through a link or a redirection of standard input."""
+        try:
+            own = self.path or sys.stdin.fileno()
+            return self.text is None and os.path.samestat(os.stat(own), path.stat())  # noqa: PTH116
+        except (OSError, ValueError, AttributeError):
+            return False
+
     def read(self) -> str:
         """The whole text, up to the size limit."""
         if self.text is not None:

@@ -67,11 +67,13 @@ def line_batches(pieces: Iterable[str]) -> Iterator[list[str]]:
         yield ["".join([*held, carriage_return]) if length <= LONGEST_ROW else LONG_LINE]
 
 
-def json_lines(pieces: Iterable[str], first: int) -> Batches:
+def json_lines(pieces: Iterable[str], first: int, as_written: bool = False) -> Batches:
     """A row for each line that is not blank, from line `first` on. Its number is its line."""
     number = 1
     for lines in line_batches(pieces):
-        if number + len(lines) > first:
+        if as_written:
+            yield [(n, line.lstrip("\ufeff")) for n, line in enumerate(lines, number)]
+        elif number + len(lines) > first:
             numbered = enumerate(lines, number)
             yield [(n, parse_line(text)) for n, line in numbered if (text := line.strip(_BLANK))]
         number += len(lines)

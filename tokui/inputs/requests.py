@@ -50,9 +50,7 @@ def requests_in(opened: RawInput, kind: Kind) -> Requests:
 
         found = Log(opened).read().requests()
     elif kind is Kind.DATASET and not _is_json(opened):
-        from tokui.inputs.datasets import header_test
-
-        found = _of_records(chain(*RowReader(opened, header_test(())).batches()), "row")
+        found = _of_records(chain(*RowReader(opened).batches()), "row")
     else:
         text = opened.read()
         try:

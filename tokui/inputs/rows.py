@@ -2,13 +2,13 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from itertools import chain
 from typing import BinaryIO
 
 from tokui.errors import InputError
-from tokui.inputs.csv_rows import IsHeader, csv_rows
+from tokui.inputs.csv_rows import csv_rows
 from tokui.inputs.json_array import json_items
 from tokui.inputs.parquet_rows import parquet_rows
 from tokui.inputs.raw import RawInput
@@ -44,8 +44,14 @@ class Syntax(StrEnum):
 class RowReader:
     """Reads the rows of one input in batches. `syntax` is known after the first batch."""
 
-    def __init__(self, file: RawInput, is_header: IsHeader = any) -> None:
-        self._file, self._is_header = file, is_header
+    def __init__(
+        self, file: RawInput, fields: Sequence[str] = (), *, as_written: bool = False
+    ) -> None:
+        """`fields` are columns that the user named. They help to find the header of a table.
+
+        With `as_written`, a row's value is its text in the file. A table's header is then row 0.
+        """
+        self._file, self._fields, self._as_written = file, fields, as_written
         self.syntax = Syntax.JSON_LINES
         self.is_fenced = False
         self.bytes_read = 0
@@ -89,10 +95,10 @@ class RowReader:
         pieces = chain((head[at : at + BATCH_CHARACTERS] for at in starts), rest)
         self.syntax = syntax_of(head)
         if self.syntax is Syntax.JSON_LINES:
-            return json_lines(pieces, first)
+            return json_lines(pieces, first, self._as_written)
         if self.syntax is Syntax.JSON:
-            return json_items(pieces)
-        return csv_rows(head, pieces, self._is_header)
+            return json_items(pieces, self._as_written)
+        return csv_rows(head, pieces, self._fields, self._as_written)
 
 
 def is_parquet(file: RawInput) -> bool:

@@ -17,6 +17,7 @@ _UNPACKERS = {
     rb"BZh\d1AY": "bz2",
 }
 _MAGIC_BYTES = 8
+_KEPT_IN_MEMORY = 1 << 26  # bytes; more go to a temporary file that has no name
 
 
 class DamagedFileError(InputError):
@@ -27,7 +28,10 @@ class Pipe(io.RawIOBase):
     """A stream that can be read only once. It keeps what it gives, so that it can start again."""
 
     def __init__(self, stream: BinaryIO) -> None:
-        self._stream, self._kept = stream, bytearray()
+        from tempfile import SpooledTemporaryFile
+
+        self._stream = stream
+        self._kept = SpooledTemporaryFile(_KEPT_IN_MEMORY)  # noqa: SIM115 (see `close`)
         self._position, self._keeps = 0, True
 
     def restarted(self, *, keep: bool) -> "Pipe":
@@ -35,10 +39,11 @@ class Pipe(io.RawIOBase):
         return self
 
     def read(self, size: int = -1) -> bytes:
-        data = bytes(self._kept[self._position : self._position + size])
+        self._kept.seek(self._position)
+        data = self._kept.read(size)
         more = self._stream.read(size - len(data))
         if self._keeps or self._position < _MAGIC_BYTES:
-            self._kept += more
+            self._kept.write(more)
         self._position += len(data) + len(more)
         return data + more
 
@@ -49,6 +54,9 @@ class Pipe(io.RawIOBase):
 
     def tell(self) -> int:
         return self._position
+
+    def close(self) -> None:
+        self._kept.close()
 
 
 def first_bytes(stream: BinaryIO) -> bytes:

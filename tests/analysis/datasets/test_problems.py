@@ -25,8 +25,9 @@ from tests.analysis.datasets.examples import (
 )
 from tests.commands import assert_refused
 from tests.vocabularies import ROBERTA, SMOLLM, encoding
+from tokui.analysis.datasets import collecting
 from tokui.analysis.datasets.lengths import Lengths
-from tokui.analysis.datasets.measuring import duplicates
+from tokui.analysis.datasets.report import RowRule
 from tokui.chat.templates import sandbox
 from tokui.chat.templates.sandbox import TemplateError
 from tokui.progress import CancelledError, cancelled_by
@@ -52,6 +53,7 @@ def test_each_row_gets_its_own_problems(name):
         (4, "empty-reply"),
         (5, "special-token"),
         (6, "duplicate"),
+        *([(7, "dropped-by-template")] if name == SMOLLM else []),  # its template prints no calls
     ]
 
 
@@ -101,14 +103,15 @@ def test_a_tool_call_is_an_empty_reply_only_if_the_template_drops_it():
     messages = [*chat("Call f."), {"role": "assistant", "content": "", "tool_calls": [CALL]}]
     rows = [{"messages": messages, "tools": [{"type": "function", "function": {"name": "f"}}]}]
     dropped = analyse(rows)
-    assert problems(dropped) == [(1, "empty-reply")]
-    assert all(words in " ".join(dropped.notes) for words in ("out tool calls", "out the tools"))
+    assert problems(dropped) == [(1, "empty-reply"), (1, "dropped-by-template")]
+    detail = dropped.detail(0, RowRule.DROPPED)
+    assert "out tool calls in message 2" in detail and "out tools: f" in detail
     printing = "{{ tools }}" + CHATML.replace(
         "{% generation %}{{ m.content }}",
         "{% generation %}{{ m.tool_calls }}{% endgeneration %}{% generation %}",
     )
     for report in (analyse(rows, template=printing), analyse(rows, "gpt-4o")):
-        assert problems(report) == [] and "leaves out" not in " ".join(report.notes)
+        assert problems(report) == []
 
 
 @pytest.mark.parametrize(("name", "after"), [(SMOLLM, 1), ("gpt-4o", 0)])
@@ -127,12 +130,12 @@ def test_what_truncation_does_to_a_reply(name, after):
 
 
 def test_duplicates_are_found_when_the_digests_go_to_a_file(monkeypatch):
-    monkeypatch.setattr(duplicates, "HELD_ROWS", 50)
+    monkeypatch.setattr(collecting, "HELD_ROWS", 50)
     numbers = random.Random(0).choices(range(900), k=1500)
     report = analyse([{"text": f"{n}", "other": "x" * 900} for n in numbers], "bytes")
     expected = {i: numbers.index(n) for i, n in enumerate(numbers) if numbers.index(n) < i}
     (found,) = report.problems.values()
-    assert dict(zip(found.indexes, report.originals, strict=True)) == expected
+    assert dict(zip(found.indexes, found.figures, strict=True)) == expected
 
 
 @given(st.lists(st.integers(0, 60) | st.integers(0, 10**7), min_size=1), st.integers(4, 40))

@@ -185,9 +185,10 @@ def test_an_unclear_file_gets_its_fields_listed(tokui):
     assert_refused(tokui("dataset", "-e", "bytes", stdin="a;b\n1;2\n"), 2, '"a", "b"')
 
 
-def test_an_agents_log_gets_a_pointer_to_the_log_command(tokui, tmp_path):
+def test_each_call_of_an_agents_log_is_a_row(tokui, tmp_path):
     log = ClaudeCode()
     log.user("Fix the bug.")
     log.tool("Bash", {"command": "ls"}, "a.py\n", write=500)
     (path := tmp_path / "run.jsonl").write_text(json_lines(log.lines))
-    assert_refused(tokui("dataset", "-e", "bytes", path), 2, "`tokui log`")
+    found = tokui("dataset", "-e", "bytes", "--json", path).json
+    assert (found["rows"], found["shape"]) == (1, "requests")

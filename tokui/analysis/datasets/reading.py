@@ -1,30 +1,27 @@
 """Reads a dataset from start to end, and reads one row back."""
 
-from collections import deque
+import os
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
-from itertools import chain
-from typing import Any
+from pathlib import Path
 
-from tokui.analysis.datasets.measuring.collector import RowCollector
-from tokui.analysis.datasets.measuring.figures import Measured
-from tokui.analysis.datasets.measuring.rows import RowMeasurer
-from tokui.analysis.datasets.report import DatasetReport, FileSummary, RowAddress
-from tokui.chat.report import ChatOptions
+from tokui.analysis.datasets.collecting import RowCollector
+from tokui.analysis.datasets.labels import Labels
+from tokui.analysis.datasets.measuring import Measured, RowMeasurer
+from tokui.analysis.datasets.report import DatasetReport, RowAddress
+from tokui.chat.formats.training_rows import Example, ShapeName
+from tokui.chat.report import INCOMPLETE, ChatOptions
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
-from tokui.inputs.datasets import RowShape, ShapeName, find_shape, header_test
+from tokui.inputs.datasets import DatasetFile
 from tokui.inputs.input import Input
-from tokui.inputs.records import Batches, Record
-from tokui.inputs.rows import RowReader
+from tokui.inputs.records import Record
 from tokui.progress import Progress, stop_if_cancelled
 from tokui.settings import Settings
 from tokui.threads import map_in_threads
 
 _MOST_THREADS = 6  # more would only wait for the Python code between calls to the tokenizer
-_SAMPLE_ROWS = 200  # a file's shape is the one that most of its first rows have
-_SAMPLE_BATCHES = 8
 # The number and the figures of each row, and the bytes of the file up to the end of the batch.
 _MeasuredBatch = tuple[list[int], list[Measured], int]
 
@@ -38,7 +35,12 @@ class DatasetOptions:
     as_chat: bool = False
     chat: ChatOptions = field(default_factory=ChatOptions)
     longest: int = 5  # how many of the longest rows to list
-    lists_rows: bool = False  # keep the length and the first words of each row
+    lists_rows: bool = False  # keep the figures and the first words of each row
+    keep: Path | None = None  # write the good rows there; this needs `lists_rows`
+
+
+class _LateColumnError(Exception):
+    """A late row has a system prompt or tools, so the rows before it are conversations too."""
 
 
 class Dataset:
@@ -51,30 +53,30 @@ class Dataset:
         settings: Settings,
         options: DatasetOptions,
     ) -> None:
-        self._files, self._encoding, self._options = files, encoding, options
-        chat = replace(options.chat, generation_prompt=False)
-        self._measurer = RowMeasurer(encoding, settings, chat, options.max_length)
+        self._inputs, self._encoding = files, encoding
+        self._settings, self._options = settings, options
         self._collector: RowCollector | None = None
 
     def analyse(self, progress: Progress | None = None) -> DatasetReport:
         """Count every row. A bad row is recorded, and a file that cannot be read raises."""
-        report = DatasetReport(self._encoding.name, self._options.max_length)
-        self._collector = RowCollector(report, self._options.longest, self._options.lists_rows)
-        sizes = [file.size for file in self._files]
-        total = None if None in sizes else sum(filter(None, sizes))
-        with closing(self._collector) as collector:
-            for index, file in enumerate(self._files):
-                before = sum(filter(None, sizes[:index]))
-                for row_numbers, measured, end in self._measure_file(file, report):
-                    collector.add(row_numbers, measured)
-                    if progress:
-                        what = f"{file.name}: {len(report.row_numbers):,} rows"
-                        progress(what, before + end, total)
-            collector.finish()
+        options = self._options
+        as_chat = options.as_chat or options.chat.template is not None
+        for file in self._inputs:
+            with file.stored():  # a missing file is reported before any other is read
+                pass
+        files = [DatasetFile(file, file.kind, options.fields, as_chat) for file in self._inputs]
+        if options.keep:
+            _check_target(files, options.keep)
+        report = None
+        while report is None:
+            with suppress(_LateColumnError):
+                report = self._read(files, progress)
         if not report.rows:
             first = f"{report.row_name(0)}: {report.errors.details[0]}"
             raise InputError(f"no row could be counted. The first is {first}")
         self._describe(report)
+        if options.keep:
+            _keep(report, options.keep)
         return report
 
     def so_far(self) -> DatasetReport:
@@ -85,63 +87,72 @@ class Dataset:
         return report
 
     def row_text(self, place: RowAddress) -> tuple[str, bool]:
-        """Read a row again. Return the text that was counted, and whether it has special tokens.
+        """Read a row again. Return the text that was counted, and whether it has special tokens."""
+        return self._measurer.text(self._example(place))
 
-        Of a chosen and a rejected side, this is the longer one, which gave the row its length.
-        """
-        summary, wanted = place
-        reader = RowReader(summary.file, header_test(self._options.fields))
-        for batch in reader.batches(wanted):
+    def row_labels(self, place: RowAddress) -> tuple[Labels, Encoding] | None:
+        """Read a row again, and return its mask if its ids are known."""
+        return self._measurer.labels(self._example(place))
+
+    def _example(self, place: RowAddress) -> Example:
+        """Of a chosen and a rejected side, this is the longer one."""
+        source, wanted = place
+        for batch in source.batches(source.reader(), wanted):
             stop_if_cancelled()
             for number, value in batch:
                 if number == wanted:
-                    return self._measurer.counted_text(summary.shape, value)
-        raise InputError(f"{summary.file.name} has changed, and has no row {wanted} now")
+                    return self._measurer.longest_side(source, value)
+        raise InputError(f"{source.file.name} has changed, and has no row {wanted} now")
 
-    def _shaped(self, file: Input, batches: Batches) -> tuple[RowShape, Iterator[list[Record]]]:
-        """Find a file's shape from its first rows. The batches that were read come again."""
-        seen: list[list[Record]] = []
-        rows: list[Any] = []
-        for batch in batches:
-            seen += [batch] if batch else []
-            rows += [value for _, value in batch if not isinstance(value, InputError)]
-            if len(rows) >= _SAMPLE_ROWS or len(seen) >= _SAMPLE_BATCHES:
-                break
-        if not seen:
-            raise InputError(f"{file.name} has no rows")
-        if not rows:
-            number, error = seen[0][0]
-            raise InputError(f"{file.name}: no row could be read. Row {number}: {error}")
+    def _read(self, files: list[DatasetFile], progress: Progress | None) -> DatasetReport:
         options = self._options
-        as_chat = options.as_chat or options.chat.template is not None
-        try:
-            shape = find_shape(rows[:_SAMPLE_ROWS], options.fields, as_chat)
-        except InputError as error:
-            raise InputError(f"{file.name}: {error.cause}", cure=error.cure) from error
-        return shape, chain(_drained(deque(seen)), filter(None, batches))
+        chat = replace(options.chat, generation_prompt=False)
+        self._measurer = RowMeasurer(self._encoding, self._settings, chat, options.max_length)
+        report = DatasetReport(self._encoding.name, options.max_length)
+        self._collector = RowCollector(report, options.longest, options.lists_rows)
+        sizes = [source.file.size for source in files]
+        total = None if None in sizes else sum(filter(None, sizes))
+        # A pipe keeps what it gives only if it may have to be read again.
+        is_once = not (options.keep or any(f.has_pairs and not f.as_chat for f in files))
+        with closing(self._collector) as collector:
+            for index, source in enumerate(files):
+                before = sum(filter(None, sizes[:index]))
+                report.files.append(source)
+                report.starts.append(len(report.row_numbers))
+                for row_numbers, measured, end in self._measure_file(source, is_once):
+                    collector.add(row_numbers, measured)
+                    if progress:
+                        what = f"{source.file.name}: {len(report.row_numbers):,} rows"
+                        progress(what, before + end, total)
+            collector.finish()
+        return report
 
-    def _measure_file(self, file: Input, report: DatasetReport) -> Iterator[_MeasuredBatch]:
-        reader = RowReader(file, header_test(self._options.fields))
-        shape, batches = self._shaped(file, reader.batches())
-        report.files.append(FileSummary(file, reader.syntax, shape, len(report.row_numbers)))
+    def _measure_file(self, source: DatasetFile, is_once: bool) -> Iterator[_MeasuredBatch]:
+        reader, measurer = source.reader(), self._measurer
+
+        def batches() -> Iterator[tuple[list[Record], int]]:
+            for batch in filter(None, source.batches(reader, last_time=is_once)):
+                if not source.as_chat and source.needs_chat(value for _, value in batch):
+                    source.as_chat = True
+                    raise _LateColumnError
+                yield batch, reader.bytes_read
 
         def measure(placed: tuple[list[Record], int]) -> _MeasuredBatch:
             batch, end = placed
-            measured = self._measurer.measure(shape, [value for _, value in batch])
+            measured = measurer.measure(source, [value for _, value in batch])
             return [number for number, _ in batch], measured, end
 
-        placed = ((batch, reader.bytes_read) for batch in batches)
-        return map_in_threads(measure, placed, self._encoding.prepare_for_threads, _MOST_THREADS)
+        return map_in_threads(measure, batches(), self._encoding.prepare_for_threads, _MOST_THREADS)
 
     def _describe(self, report: DatasetReport) -> None:
         """Add how the rows were counted, and what the user should know about that."""
-        encoding, chats = self._encoding, self._measurer.conversations
+        encoding, chats = self._encoding, self._measurer
         report.trust = chats.trust & encoding.trust
         report.method, report.mask = chats.method, chats.mask
         report.notes += chats.notes
-        if encoding.trust.caveat:
-            report.notes.append(f"The counts are estimates: {encoding.trust.caveat}.")
-        shapes = {summary.shape.name for summary in report.files}
+        if caveats := [why for why in report.trust.caveats if why not in INCOMPLETE.caveats]:
+            report.notes.append(f"The counts are estimates: {'; '.join(caveats)}.")
+        shapes = {source.shape.name for source in report.files}
         has_pairs = bool(shapes & {ShapeName.COMPLETION, ShapeName.PREFERENCE})
         if has_pairs and report.method is None and encoding.template.sources:
             report.notes.append(
@@ -157,6 +168,23 @@ class Dataset:
             report.notes.append(f"{rows} longer than the model's limit of {limit:,} tokens.")
 
 
-def _drained(batches: deque[list[Record]]) -> Batches:
-    while batches:
-        yield batches.popleft()
+def _check_target(files: Sequence[DatasetFile], target: Path) -> None:
+    source, *others = files
+    if others:
+        raise InputError("--keep takes the rows of one file", cure="run it for each file")
+    if not source.has_own_rows:
+        raise InputError(f"{source.file.name} has no rows of its own that --keep could copy")
+    if not os.path.isdir(target.parent) or os.path.isdir(target):  # noqa: PTH112 (it never raises)
+        raise InputError(f"cannot write {target}", cure="name a file in a folder that exists")
+    if source.file.is_at(target):
+        raise InputError(f"{target} is the input", cure="give --keep the name of a new file")
+
+
+def _keep(report: DatasetReport, target: Path) -> None:
+    from tokui.inputs.copying import copy_rows
+
+    good = bytearray(report.row_numbers[len(report.row_numbers) - 1] + 1)  # by the row's number
+    for index in filter(report.is_good, range(len(report.row_numbers))):
+        good[report.row_numbers[index]] = True
+    copy_rows(report.files[0], target, lambda number: number < len(good) and bool(good[number]))
+    report.kept = sum(good)

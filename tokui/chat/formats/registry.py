@@ -15,6 +15,7 @@ from tokui.chat.formats import (
     opentelemetry,
     request_array,
     responses,
+    training_rows,
 )
 from tokui.chat.formats.common.fields import Fields, names
 from tokui.chat.request import NOWHERE, Request, UnreadField
@@ -49,6 +50,7 @@ class RequestListFormat(Protocol):
 
 # The first that matches reads the value, so the most general shape is last.
 FORMATS: tuple[RequestFormat, ...] = (
+    training_rows,
     litellm,
     opentelemetry,
     converse,
@@ -94,7 +96,7 @@ def read_value(value: Any, location: JsonLocation = NOWHERE) -> Request:
     """The one request in a parsed JSON value. Raises `InputError` if it is none."""
     if shape := _format_of(value):
         request = shape.read(value, location)
-        request.format = shape.NAME
+        request.format = shape.NAME if request.is_plain_text else request.format
         return request
     if (key := _wrapper_of(value)) is None:
         raise location.error('not a request: it has no "messages"')

@@ -1,22 +1,29 @@
-"""Attribute a rendered prompt's tokens to its messages and tools.
+"""Find where the texts of a request are in its rendered prompt, and what the template left out.
 
-The template is rendered again with changed requests, and the differences are measured. This never
-changes the total: the tokens that belong to no part are the framing.
+The template is rendered again with a marker on both sides of each text. Without the markers, that
+must be the real prompt. So the places hold also when a template moves or rewrites a message.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from enum import StrEnum
+from functools import lru_cache
+from itertools import accumulate, groupby
+from typing import Any, NamedTuple
 
-from rapidfuzz.distance import Postfix, Prefix
+from rapidfuzz.distance import Indel, Postfix, Prefix
 
-from tokui.chat.request import Json, Request, compact
-from tokui.chat.templates.messages import with_texts
-from tokui.chat.templates.rendering import Rendering
+from tokui.chat.request import Json, Message, compact
+from tokui.chat.templates.rendering import REASONING_KEYS, Rendering
 from tokui.chat.templates.sandbox import render_each
 
+# What a template's own tokens look like, such as <|im_end|> and [/INST].
+TAG = re.compile(r"<[^<>\s]{1,40}>|\[/?[A-Z][A-Z_ ]{1,30}\]")
 # The marker has only digits and signs, so filters that change case or escape text leave it alone.
 _NONCE = "~7309158264"
 _MARKER = re.compile(rf"{_NONCE}([()])(\d{{1,9}})~")
+_THINKING = re.compile(r"</[\w:]*think\w*>|\[/THINK\]")
+_MOST_CHANGES = 400  # characters by which the markers may change the prompt, as by keeping spaces
 _GREETING = [{"role": "user", "content": "Hello"}]
 _NO_PARAMETERS = {"type": "object", "properties": {}, "required": []}
 _STUB = {
@@ -25,78 +32,207 @@ _STUB = {
 }
 
 
-def tool_counts(rendering: Rendering, count: Callable[[str], int]) -> list[int]:
-    """What each tool adds to a short request that has a tool already."""
-    tools = rendering.variables["tools"]
-    if not tools:
+class TextKind(StrEnum):
+    """What a text of a request is."""
+
+    CONTENT = "content"
+    REASONING = "reasoning"
+    CALL = "call"  # only the name of the tool is marked
+    TOOL = "tool"  # a tool's description
+
+
+class TextPlace(NamedTuple):
+    """Where one text of a request is in the prompt, in characters."""
+
+    start: int
+    end: int
+    turn: int  # an index into the template's messages; -1 for a tool
+    message: Message | None
+    kind: TextKind = TextKind.CONTENT
+    number: int = 0  # an index into the message's calls, or into the tools
+
+
+class Placement(NamedTuple):
+    """Where a request's texts are in its prompt."""
+
+    places: list[TextPlace]  # in order
+    missing: list[tuple[TextPlace, str]]  # each text that is not there, or the part that is not
+
+
+class _Marks:
+    """Puts markers around the texts of a template's variables."""
+
+    def __init__(self, rendering: Rendering, blanks: Collection[int]) -> None:
+        """`blanks` are the turns whose content is marked although it is empty."""
+        self.texts: list[tuple[TextPlace, str, str, str]] = []  # with what stands before and after
+        self._tags = _tags_in(rendering.source)
+        variables = rendering.variables
+        pairs = enumerate(zip(variables["messages"], rendering.turns, strict=True))
+        messages = [self._message(i, written, [*own], i in blanks) for i, (written, own) in pairs]
+        tools = variables["tools"] and [self._tool(*pair) for pair in enumerate(variables["tools"])]
+        self.variables = variables | {"messages": messages, "tools": tools}
+
+    def _message(self, turn: int, written: Json, own: list[Message], is_blank: bool) -> Json:
+        speaker = next((message for message in own if message.texts), own[0])
+        place, marked = TextPlace(0, 0, turn, speaker), dict(written)
+        if is_blank:
+            marked["content"] = self._wrapped(place, "") + _text_of(written.get("content"))
+        elif "content" in written:
+            marked["content"] = self._value(place, written["content"])
+        if thinker := next((message for message in own if message.reasoning), None):
+            thought = TextPlace(0, 0, turn, thinker, TextKind.REASONING)
+            keys = [key for key in REASONING_KEYS if key in written]
+            marked |= dict.fromkeys(keys, self._value(thought, written[keys[0]])) if keys else {}
+        calls = [(message, i) for message in own for i in range(len(message.calls))]
+        if calls and "tool_calls" in written:
+            marked["tool_calls"] = [
+                self._named(TextPlace(0, 0, turn, message, TextKind.CALL, number), call, "name")
+                for (message, number), call in zip(calls, written["tool_calls"], strict=False)
+            ]
+        return marked
+
+    def _tool(self, number: int, tool: Json) -> Json:
+        return self._named(TextPlace(0, 0, -1, None, TextKind.TOOL, number), tool, "description")
+
+    def _named(self, place: TextPlace, value: Json, key: str) -> Json:
+        if isinstance(value.get("function"), dict):
+            return value | {"function": self._named(place, value["function"], key)}
+        return value | {key: self._value(place, value[key])} if key in value else value
+
+    def _value(self, place: TextPlace, value: Any) -> Any:
+        match value:
+            case str():
+                return self._text(place, value)
+            case list():
+                return [self._value(place, item) for item in value]
+            case {"text": str(text)}:
+                return value | {"text": self._text(place, text)}
+            case dict() if place.message and place.message.role != "assistant":
+                return {k: v if k == "type" else self._value(place, v) for k, v in value.items()}
+        return value
+
+    def _text(self, place: TextPlace, text: str) -> str:
+        """Spaces at the ends, and tags such as </think>, stay outside: templates cut there."""
+        parts = self._tags.split(text)
+        thinking = _THINKING.search(text) if parts[1:] else None
+        if not any(map(str.strip, parts[::2])):  # it has only tags
+            parts = [text]
+        marked = [i for i in range(0, len(parts), 2) if parts[i].strip()]
+        ends, done = [*accumulate(map(len, parts))], 0
+        for index in marked:
+            core, start = parts[index].strip(), ends[index] - len(parts[index].lstrip())
+            is_thought = thinking and start < thinking.start()
+            own = place._replace(kind=TextKind.REASONING) if is_thought else place
+            before, done = text[done:start], start + len(core)
+            wrapped = self._wrapped(own, core, before, text[done:] if index == marked[-1] else "")
+            parts[index] = parts[index].replace(core, wrapped, 1)
+        return "".join(parts)
+
+    def _wrapped(self, place: TextPlace, core: str, before: str = "", after: str = "") -> str:
+        self.texts.append((place, core, before, after))
+        return f"{_NONCE}({len(self.texts) - 1}~{core}{_NONCE}){len(self.texts) - 1}~"
+
+
+def find_places(rendering: Rendering) -> Placement | None:
+    """Where each text is. None if that cannot be shown, as when the markers change the prompt."""
+    if (found := _probe(rendering, ())) is None:
+        return None
+    placed = {place.turn for place in found.places}
+    blanks = {
+        turn
+        for turn, own in enumerate(rendering.turns)
+        if turn not in placed and not any(text.strip() for m in own for text in m.texts)
+    }
+    return (blanks and _probe(rendering, blanks)) or found
+
+
+def _probe(rendering: Rendering, blanks: Collection[int]) -> Placement | None:
+    marks, prompt = _Marks(rendering, blanks), rendering.whole
+    (probe,) = render_each(rendering.source, [marks.variables])
+    if not isinstance(probe, str) or _NONCE in prompt:
+        return None
+    # Stretches of text alternate with markers: a stretch, a bracket, a number, a stretch...
+    found = _MARKER.split(probe)
+    if (moved := _alignment("".join(found[::3]), prompt)) is None:
+        return None
+    places, printed, position = [], dict[int, str](), 0
+    for at in range(1, len(found), 3):
+        before, bracket, number, after = found[at - 1 : at + 3]
+        position += len(before)
+        place, core, head, tail = marks.texts[int(number)]
+        if bracket == "(" and found[at + 3 : at + 5] == [")", number]:
+            start, end, lost = position, position + len(after), ""
+        elif bracket == "(":  # its end was cut
+            kept = Prefix.similarity(after, core)
+            start, end, lost = position, position + kept, core[kept:]
+        elif found[max(at - 3, 0) : at - 1] != ["(", number]:  # its start was cut
+            kept = Postfix.similarity(before, core)
+            start, end, lost = position - kept, position, core[: len(core) - kept]
+        else:
+            continue
+        if place.kind is TextKind.CALL and int(number) in printed:
+            continue  # the name again, above the call's result
+        printed[int(number)] = min(printed.get(int(number), lost), lost, key=len)
+        start, end = moved(start), moved(end)
+        start -= len(head) if prompt.endswith(head, 0, start) else 0
+        end += len(tail) if prompt.startswith(tail, end) else 0
+        places.append(place._replace(start=start, end=end))
+    missing = [
+        (place, lost)
+        for number, (place, core, _, _) in enumerate(marks.texts)
+        if (lost := printed.get(number, core)).strip()
+    ]
+    return Placement([*_joined(places)], missing)
+
+
+def _alignment(probe: str, prompt: str) -> Callable[[int], int] | None:
+    """A function from positions in the probe to those in the prompt, if they are nearly the same.
+
+    The prompt may have only spaces that the probe lacks. Any other text could be anyone's.
+    """
+    if probe == prompt:
+        return int
+    if Indel.distance(probe, prompt, score_cutoff=_MOST_CHANGES) > _MOST_CHANGES:
+        return None
+    edits = Indel.editops(probe, prompt)
+    if any(edit.tag == "insert" and not prompt[edit.dest_pos].isspace() for edit in edits):
+        return None
+    steps = [(edit.src_pos, 1 if edit.tag == "insert" else -1) for edit in edits]
+    return lambda position: position + sum(step for at, step in steps if at < position)
+
+
+def _joined(places: list[TextPlace]) -> Iterator[TextPlace]:
+    """Join the parts of one text that touch."""
+    for _, group in groupby(places, key=lambda p: (p.turn, id(p.message), p.kind, p.number)):
+        last, *others = group
+        for place in others:
+            if place.start > last.end:
+                yield last
+            last = place if place.start > last.end else last._replace(end=max(place.end, last.end))
+        yield last
+
+
+def _text_of(content: Any) -> str:
+    return content if isinstance(content, str) else ""
+
+
+@lru_cache(maxsize=8)
+def _tags_in(source: str) -> re.Pattern[str]:
+    return re.compile(f"({'|'.join(map(re.escape, {*TAG.findall(source)})) or '(?!)'})")
+
+
+def tool_texts(rendering: Rendering, count: Callable[[str], int]) -> list[tuple[int, str]]:
+    """The tokens and the text that each tool adds to a short request that has a tool already."""
+    if not (tools := rendering.variables["tools"]):
         return []
     short = rendering.variables | {"messages": _GREETING, "documents": None}
     lists = [[_STUB], *([_STUB, tool] for tool in tools)]
     base, *longer = render_each(rendering.source, [short | {"tools": each} for each in lists])
-    without = count(base) if isinstance(base, str) else None
-    if without is None and _is_unchanged(rendering, {"tools": None}):
-        return [0] * len(tools)
-    return [
-        max(count(text) - without, 0)
-        if isinstance(text, str) and without is not None
-        else count(compact(tool))
-        for tool, text in zip(tools, longer, strict=True)
-    ]
-
-
-def shows_calls(rendering: Rendering) -> bool:
-    """Whether the template prints tool calls at all."""
-    messages = rendering.variables["messages"]
-    bare = [{"content": ""} | {k: v for k, v in m.items() if k != "tool_calls"} for m in messages]
-    return not _is_unchanged(rendering, {"messages": bare})
-
-
-def text_counts(rendering: Rendering, request: Request, count: Callable[[str], int]) -> list[int]:
-    """The tokens of each message's texts, as the template printed them."""
-    texts: list[tuple[int, str]] = []
-
-    def marker(owner: int) -> Callable[[str], str]:
-        def mark(text: str) -> str:
-            head, core, tail = _trimmed(text)
-            if not core:
-                return text
-            texts.append((owner, text))
-            return f"{head}{_NONCE}({len(texts) - 1}~{core}{_NONCE}){len(texts) - 1}~{tail}"
-
-        return mark
-
-    marked = [with_texts(m, marker(i)) for i, m in enumerate(rendering.variables["messages"])]
-    (probe,) = render_each(rendering.source, [rendering.variables | {"messages": marked}])
-    if not isinstance(probe, str):
-        return [sum(map(count, message.texts)) for message in request.messages]
-    counts = [0] * len(marked)
-    # Stretches of text alternate with markers: a stretch, a bracket, a number, a stretch...
-    found = _MARKER.split(probe)
-    for at in range(1, len(found), 3):
-        before, bracket, number, after = found[at - 1 : at + 3]
-        if int(number) >= len(texts):
-            continue
-        owner, text = texts[int(number)]
-        head, core, tail = _trimmed(text)
-        if bracket == "(":
-            closed = found[at + 3 : at + 5] == [")", number]
-            printed = after if closed else core[: Prefix.similarity(after, core)]
-            tail = tail if closed and found[at + 5].startswith(tail) else ""
-            printed = (head if before.endswith(head) else "") + printed + tail
-        elif found[max(at - 3, 0) : at - 1] != ["(", number]:  # its start was cut, as thinking is
-            printed = core[len(core) - Postfix.similarity(before, core) :]
+    without, found = count(base) if isinstance(base, str) else 0, []
+    for tool, text in zip(tools, longer, strict=True):
+        if isinstance(text, str) and isinstance(base, str):
+            start = Prefix.similarity(base, text)
+            found.append((max(count(text) - without, 0), text[start:][: len(text) - len(base)]))
         else:
-            continue
-        counts[owner] += count(printed)
-    return counts
-
-
-def _trimmed(text: str) -> tuple[str, str, str]:
-    """Split off the spaces at both ends of a text, which templates often remove."""
-    core = text.strip()
-    start = len(text) - len(text.lstrip())
-    return text[:start], core, text[start + len(core) :]
-
-
-def _is_unchanged(rendering: Rendering, changes: Json) -> bool:
-    return render_each(rendering.source, [rendering.variables | changes]) == [rendering.whole]
+            found.append((count(compact(tool)), compact(tool)))
+    return found

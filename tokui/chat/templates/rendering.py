@@ -1,12 +1,11 @@
 """Render a request with a chat template, as transformers and vLLM do."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tokui.chat.report import ChatOptions
-from tokui.chat.request import Json, Request, Tool, ToolKind
-from tokui.chat.templates.messages import template_message, template_tool
+from tokui.chat.request import RESULT_ROLES, Api, Call, Json, Message, Request, Tool, ToolKind
 from tokui.chat.templates.sandbox import TemplateError, render_each
 from tokui.encodings.chat_template import ChatTemplate
 from tokui.errors import InputError
@@ -14,6 +13,7 @@ from tokui.text.json_positions import JsonError, parse_json
 
 # These settings reach the template from the top of a request too, not only as its arguments.
 PASSED_ON = ("documents", "reasoning_effort", "add_generation_prompt", "continue_final_message")
+REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")
 _IN_BLOCKS = [{"role": "user", "content": [{"type": "text", "text": "Hello in blocks"}]}]
 _END_TAG = "CONTINUE_FINAL_MESSAGE_TAG "  # the one that transformers uses
 
@@ -23,7 +23,8 @@ class Rendering:
     """A template, the variables that it was given, and the prompt that it made."""
 
     source: str
-    variables: Json  # its "messages" has one entry for each message of the request
+    variables: Json
+    turns: Sequence[Sequence[Message]]  # the request's messages in each of the variables' messages
     prompt: str
     whole: str  # the same as `prompt`, unless the last message was left open
 
@@ -31,14 +32,14 @@ class Rendering:
 def render_request(request: Request, template: ChatTemplate, options: ChatOptions) -> Rendering:
     if not request.messages:
         raise TemplateError("a chat template needs at least one message")
-    source = template.source(tools=bool(listed_tools(request)))
     others = _variables(request, template, options)
+    source, turns = template.source(tools=others["tools"] is not None), _turns(request)
     continued = others.pop("continue_final_message", None)
     if continued:
         others["add_generation_prompt"] = False
-    variables, whole = _render(source, request, others)
+    variables, whole = _render(source, turns, others)
     prompt = _left_open(source, variables, continued) if continued else whole
-    return Rendering(source, variables, prompt, whole)
+    return Rendering(source, variables, turns, prompt, whole)
 
 
 def listed_tools(request: Request) -> list[Tool]:
@@ -63,26 +64,40 @@ def _variables(request: Request, template: ChatTemplate, options: ChatOptions) -
     """Every variable but the messages. The user's arguments win over the request's."""
     variables: Json = {**template.tokens, "documents": None, "add_generation_prompt": True}
     if request.settings:
+        match request.setting("reasoning"):
+            case {"effort": str(effort)}:
+                variables["reasoning_effort"] = effort
         variables |= {name: v for name in PASSED_ON if (v := request.setting(name)) is not None}
         own = request.setting("chat_template_kwargs")
         variables |= own if isinstance(own, dict) else {}
     if not options.generation_prompt:
         variables["add_generation_prompt"] = False
-    tools = list(map(template_tool, listed_tools(request)))
-    return {**variables, **options.arguments, "tools": tools or None}
+    tools = list(map(_template_tool, listed_tools(request)))
+    is_given = tools or request.written.get("tools") == []  # some templates tell [] from none
+    return {**variables, **options.arguments, "tools": tools if is_given else None}
 
 
-def _render(source: str, request: Request, others: Json) -> tuple[Json, str]:
+def _turns(request: Request) -> list[list[Message]]:
+    """Group the messages. The Responses API has an item for each part of one reply."""
+    turns: list[list[Message]] = []
+    for message in request.messages:
+        last = turns[-1][-1] if turns and request.api is Api.RESPONSES else None
+        is_reply = last and last.role == message.role == "assistant"
+        if last and is_reply and (message.calls or not last.pieces):
+            turns[-1].append(message)
+        else:
+            turns.append([message])
+    return turns
+
+
+def _render(source: str, turns: list[list[Message]], others: Json) -> tuple[Json, str]:
     """Render the messages as they are written. If the template fails, simplify them."""
-    written = (message.written or {} for message in request.messages)
+    written = (turn[0].written or {} for turn in turns)
     has_blocks = any(isinstance(message.get("content"), list) for message in written)
     blocks = has_blocks and _reads_blocks(source, others)
     failures = []
     for simplified in (False, True):
-        messages = [
-            template_message(message, blocks=blocks, simplified=simplified)
-            for message in request.messages
-        ]
+        messages = [_template_message(turn, blocks, simplified) for turn in turns]
         variables = others | {"messages": messages}
         (result,) = render_each(source, [variables])
         if isinstance(result, str):
@@ -122,3 +137,49 @@ def _left_open(source: str, variables: Json, continued: object) -> str:
             "continue_final_message is set, but the chat template leaves out the last message"
         )
     return before if after.startswith(" ") else before.rstrip()  # the template may trim spaces
+
+
+def _template_message(turn: list[Message], blocks: bool, simplified: bool) -> Json:
+    """A message for a template. It is passed on as written if that is possible.
+
+    With no `blocks`, content is one string. A `simplified` message has the form that most
+    templates accept: content that is never absent, and arguments that are objects.
+    """
+    message = turn[0]
+    if turn[1:]:
+        message = replace(message, blocks=tuple(b for m in turn for b in m.blocks), written=None)
+    if message.written is None or simplified:
+        members = {**(message.written or {}), **_rebuilt(message)}
+    else:
+        members = {key: value for key, value in message.written.items() if value is not None}
+        if isinstance(members.get("content"), list) and not blocks:
+            members["content"] = "\n".join(message.texts)
+    members = {key: value for key, value in members.items() if value is not None}
+    reasoning = next((members[key] for key in REASONING_KEYS if key in members), None)
+    if reasoning is None:
+        return members
+    return {"thinking": reasoning, **members, "reasoning_content": reasoning}
+
+
+def _template_tool(tool: Tool) -> Json:
+    if tool.written is not None:
+        return tool.written
+    function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+    return {"type": "function", "function": function}
+
+
+def _rebuilt(message: Message) -> Json:
+    result = message.role in RESULT_ROLES
+    return {
+        "role": "tool" if result else message.role,
+        "content": "\n".join(message.texts),
+        "name": message.name,
+        "tool_call_id": message.answers,
+        "tool_calls": list(map(_call, message.calls)) or None,
+        "reasoning_content": message.reasoning or None,
+    }
+
+
+def _call(call: Call) -> Json:
+    function = {"name": call.name, "arguments": call.parsed}
+    return {"type": "function", "function": function} | ({"id": call.id} if call.id else {})

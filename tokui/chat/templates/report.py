@@ -1,8 +1,10 @@
 """Count a request with the model's own chat template."""
 
 import json
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from tokui.chat.formats.common.fields import names
 from tokui.chat.not_counted import NotCounted, schema_keywords, texts_in
@@ -18,19 +20,40 @@ from tokui.chat.report import (
     with_framing,
 )
 from tokui.chat.request import BlockKind, Request, ToolKind, compact
-from tokui.chat.templates.attribution import shows_calls, text_counts, tool_counts
+from tokui.chat.templates.attribution import Placement, TextKind, find_places, tool_texts
 from tokui.chat.templates.rendering import (
     PASSED_ON,
     Rendering,
     listed_tools,
     render_request,
 )
-from tokui.count import EXACT
+from tokui.chat.templates.replies import reply_finder
+from tokui.count import EXACT, counted
 from tokui.encodings.base import Encoding
 from tokui.encodings.chat_template import ChatTemplate
 
 # A template that does not print these has chosen not to. Any other keyword may be a mistake.
 _STANDARD_KEYWORDS = names("description title enum const default examples format pattern")
+_WORD = re.compile("[A-Za-z0-9]+")  # no way of escaping changes these
+_QUOTES_AGAIN = "quotes again the arguments of a call in "
+_NO_ARGUMENTS = "leaves out the arguments of a call in "
+_AS_OBJECT = "Give the arguments as an object, unless your server or trainer parses them first."
+
+
+class TemplateLoss(NamedTuple):
+    """Something of a request that the template left out or spoiled."""
+
+    what: str  # such as "leaves out the reasoning of message 2"
+    tokens: int
+    cure: str = ""
+
+    @property
+    def words(self) -> str:
+        return f"{self.what} ({counted(self.tokens, 'token')})"
+
+    @property
+    def warning(self) -> str:
+        return f"The template {self.words}.{self.cure and ' '}{self.cure}"
 
 
 def template_report(
@@ -39,22 +62,28 @@ def template_report(
     rendering = render_request(request, template, options)
     reader = encoding.configured(special=True)
     count = reader.configured(bos_eos=False).count
-    warnings = list(_doubled_bos(rendering.prompt, reader, rendering.variables.get("bos_token")))
+    found = find_places(rendering)
+    losses = template_losses(request, rendering, found, count)
+    warnings = [loss.warning for loss in losses]
+    if doubled := doubled_bos(rendering.prompt, reader, rendering.variables.get("bos_token")):
+        warnings.insert(0, doubled)
 
-    counts = text_counts(rendering, request, count)
-    lost = [m for m, tokens in zip(request.messages, counts, strict=True) if not tokens]
-    if lost := [m for m in lost if count("".join(m.texts).strip())]:
-        others = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
-        warnings.append(f"The template leaves out {lost[0].title}{others}.")
-    if any(message.calls for message in request.messages):
-        warnings += _count_calls(request, rendering, counts, count)
-    schemas = dict(zip(map(id, listed_tools(request)), tool_counts(rendering, count), strict=True))
-    if schemas and not any(schemas.values()):
-        warnings.append("The template leaves out tools: the model never reads their schemas.")
+    def reading(texts: list[str]) -> tuple[Segment, ...]:
+        return tuple(_reading("\n".join(texts), encoding)) if texts else ()
 
-    parts = list(map(message_part, request.messages, counts))
+    printed = _printed_texts(rendering, found, encoding)
+    parts = [
+        message_part(message, sum(map(count, texts)), reading=reading(texts))
+        for message in request.messages
+        for texts in [printed[id(message)] if found else [*message.pieces]]
+    ]
+    schemas = dict(zip(map(id, listed_tools(request)), tool_texts(rendering, count), strict=True))
     after = min(request.opening_system_messages, 1)
-    parts[after:after] = [tool_part(tool, schemas.get(id(tool), 0)) for tool in request.tools]
+    parts[after:after] = [
+        tool_part(tool, tokens, reading([text]))
+        for tool in request.tools
+        for tokens, text in [schemas.get(id(tool), (0, ""))]
+    ]
     left_out = not_in_prompt(request, rendering.prompt)
     is_prompted = bool(rendering.variables["add_generation_prompt"])
     return ChatReport(
@@ -105,34 +134,87 @@ def not_in_prompt(request: Request, prompt: str) -> tuple[str, ...]:
     return found.names()
 
 
-def _count_calls(
-    request: Request, rendering: Rendering, counts: list[int], count: Callable[[str], int]
-) -> Iterator[str]:
-    """Add each message's calls to its entry in `counts`, and yield any warnings about them."""
-    if shows_calls(rendering):
-        for index, message in enumerate(request.messages):
-            counts[index] += sum(count(block.text) for block in message.blocks if block.call)
-    else:
-        yield "The template leaves out tool calls: the model never reads them."
-    calls = (call for message in request.messages for call in message.calls)
-    written = next((call.text for call in calls if call.quoted and '"' in call.text), "")
-    if written and json.dumps(written, ensure_ascii=False) in rendering.prompt:
-        yield (
-            "A call's arguments are a string, which the template quotes again; "
-            "give them as an object if your server parses them first."
+def template_losses(
+    request: Request, rendering: Rendering, found: Placement | None, count: Callable[[str], int]
+) -> list[TemplateLoss]:
+    """What the template dropped or spoiled. `chat` warns of these, and `dataset` lists them."""
+    lost: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))  # by kind and by name
+    prompt, tools = rendering.whole, listed_tools(request)
+    printed = {id(p.message) for p in found.places if p.end > p.start} if found else set()
+    for place, text in found.missing if found else ():
+        if place.message is None:
+            continue
+        if place.kind is TextKind.CALL:
+            call = place.message.calls[place.number]
+            lost["leaves out tool calls in "][place.message.title] += count(call.name + call.text)
+        elif place.kind is TextKind.REASONING:
+            lost["leaves out the reasoning of "][place.message.title] += count(text)
+        else:
+            how = "leaves out a part of " if id(place.message) in printed else "leaves out "
+            lost[how][place.message.title] += count(text)
+    described = {place.number for place in found.places if not place.message} if found else set()
+    for number, tool in enumerate(tools):
+        # A call prints the name too, so the description decides where there is one.
+        is_marked = found and tool.is_function and tool.description.strip()
+        if number not in described and (is_marked or tool.name not in prompt):
+            text = compact(rendering.variables["tools"][number])
+            lost["leaves out tools: "][tool.name] += count(text)
+    for place in found.places if found else ():
+        if place.message and place.kind is TextKind.CALL:
+            call = place.message.calls[place.number]
+            if call.quoted and '"' in call.text and compact(call.text) in prompt:
+                lost[_QUOTES_AGAIN][place.message.title] += count(compact(call.text))
+            elif isinstance(given := call.parsed, dict) and _is_absent(given, prompt[place.end :]):
+                lost[_NO_ARGUMENTS][place.message.title] += count(call.text)
+    return [
+        TemplateLoss(
+            how + first + (f" and {len(others):,} more" if others else ""),
+            sum(tokens.values()),
+            _AS_OBJECT if how in (_QUOTES_AGAIN, _NO_ARGUMENTS) else "",
         )
+        for how, tokens in lost.items()
+        for first, *others in [tokens]
+    ]
 
 
-def _doubled_bos(prompt: str, encoding: Encoding, bos: object) -> Iterator[str]:
+def doubled_bos(prompt: str, encoding: Encoding, bos: object) -> str | None:
+    """A warning if the model would read two BOS tokens at the start of a text."""
     if not isinstance(bos, str) or not bos or not prompt.startswith(bos):
-        return
+        return None
     if [encoding.piece(id) for id in encoding.frame[0][-1:]] == [bos.encode(errors="replace")]:
-        yield (
+        return (
             f"Doubled BOS: the template writes {bos}, and the tokenizer adds another. "
             "Encode a rendered prompt with no BOS added (without --bos-eos)."
         )
-    elif prompt[len(bos) :].lstrip().startswith(bos):
-        yield f"Doubled BOS: the prompt starts with {bos} twice."
+    is_doubled = prompt[len(bos) :].lstrip().startswith(bos)
+    return f"Doubled BOS: the prompt starts with {bos} twice." if is_doubled else None
+
+
+def _is_absent(arguments: dict[str, Any], prompt: str) -> bool:
+    """Whether a prompt has none of the texts in a call's arguments, or else none of their names."""
+    words = [word for text in texts_in(arguments) for word in _WORD.findall(text)[:1]] or arguments
+    return bool(words) and not any(word in prompt for word in words)
+
+
+def _printed_texts(
+    rendering: Rendering, found: Placement | None, encoding: Encoding
+) -> dict[int, list[str]]:
+    """What the template printed of each message, by the message's `id`. Calls come whole."""
+    prompt, printed = rendering.whole, defaultdict[int, list[str]](list)
+    places = found.places if found else []
+    for place in places:
+        if place.message and not place.message.calls and prompt[place.start : place.end].strip():
+            printed[id(place.message)].append(prompt[place.start : place.end])
+    if any(place.message and place.message.calls for place in places):
+        finder = reply_finder(rendering.source, rendering.variables, encoding)
+        for start, end, own in finder.find(prompt, places):
+            for place, following in zip(own, [*own[1:], None], strict=True):
+                if following is None or following.message is not place.message:
+                    stop = following.start if following else end
+                    if place.message and place.message.calls:
+                        printed[id(place.message)].append(prompt[start:stop])
+                    start = stop
+    return printed
 
 
 def _reading(prompt: str, encoding: Encoding) -> Iterator[Segment]:

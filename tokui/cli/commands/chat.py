@@ -23,7 +23,6 @@ from tokui.cli.shared.plan_options import batch_option, cache_hit_option, calls_
 from tokui.cli.shared.remote import RemoteAsker, remote_option
 from tokui.encodings.base import Encoding
 from tokui.errors import CheckFailedError, InputError, TokuiError, UnavailableError
-from tokui.inputs.input import Kind
 from tokui.models.plan import MAX_NUMBER, Plan
 from tokui.render.reports.chat.request import over_limit, parts_table, reading
 from tokui.render.reports.chat.request_list import distinct_remarks, requests_table
@@ -125,7 +124,7 @@ def command(
         raise click.UsageError("--render prints no count, so --remote cannot be used with it.")
     if labelled and (render or remote):
         raise click.UsageError("--labels cannot be used with --render or --remote.")
-    requests, errors = _requests(source, line, item, labelled)
+    requests, errors = _requests(source, line, item)
     if len(requests) > 1 and (shown or render or labelled) and not as_json:
         option = "--item" if requests[0].line == requests[-1].line else "--line"
         raise InputError(
@@ -144,7 +143,7 @@ def command(
     failure = _ask_each(reports, choice) if remote else None
 
     if labelled:
-        _show_labels(reports, encoding_for, options, choice, as_json)
+        _show_labels(reports, encoding_for, options, choice, as_json, errors)
     elif as_json:
         write_json(as_data(reports, prompts=render) | _left_out(errors))
     elif render:
@@ -168,16 +167,10 @@ def command(
     return _check(reports, allow_estimate) if check else 0
 
 
-def _requests(
-    source: Input, line: int | None, item: int | None, labelled: bool
-) -> tuple[list[Request], list[str]]:
+def _requests(source: Input, line: int | None, item: int | None) -> tuple[list[Request], list[str]]:
     """The chosen requests, and a message for each line that could not be read."""
     found = source.requests()
     requests = [request for request in found if isinstance(request, Request)]
-    if requests[0].is_plain_text and (labelled or source.kind is Kind.DATASET):
-        from tokui.analysis.datasets.as_requests import row_requests
-
-        requests = row_requests(source.read(), line) or requests
     errors = [f"{source.name}: {error}" for error in found if isinstance(error, InputError)]
     if not (requests := [r for r in requests if line in (None, r.line or 1)]):
         cure = "use --item to choose from a JSON list" if item is None else None
@@ -253,6 +246,7 @@ def _show_labels(
     options: ChatOptions,
     choice: EncodingChoice,
     as_json: bool,
+    errors: list[str],
 ) -> None:
     from tokui.analysis.datasets.labels import label_request
     from tokui.render.reports.chat.labels import labels_report
@@ -267,7 +261,7 @@ def _show_labels(
     for fields, labels in zip(data.get("requests", [data]), each, strict=True):
         fields |= labels.as_data()
         fields["warnings"] += labels.warnings
-    write_json(data)
+    write_json(data | _left_out(errors))
 
 
 def _render(report: ChatReport, encoding: Encoding) -> None:

@@ -4,17 +4,17 @@ from pathlib import Path
 
 import click
 
-from tokui.analysis.datasets.as_json import dataset_data
 from tokui.analysis.datasets.reading import Dataset, DatasetOptions
-from tokui.analysis.datasets.report import DatasetReport
+from tokui.analysis.datasets.report import DatasetReport, dataset_data, rows_data
 from tokui.chat.report import ChatOptions
 from tokui.chat.templates.rendering import template_arguments
 from tokui.cli.shared.chat_options import read_template
 from tokui.cli.shared.inputs import with_sources
 from tokui.cli.shared.numbers import MOST, WholeNumber
 from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
-from tokui.cli.shared.output import show, styles, width, write_json
+from tokui.cli.shared.output import note, show, styles, width, write_json
 from tokui.cli.shared.progress import progress
+from tokui.count import counted
 from tokui.errors import CheckFailedError
 from tokui.inputs.input import Input
 
@@ -35,6 +35,18 @@ from tokui.inputs.input import Input
     help="The length at which your trainer truncates a row.",
 )
 @click.option("--check", is_flag=True, help="Exit with 1 if any row is bad or has a problem.")
+@click.option(
+    "--rows",
+    "by_row",
+    is_flag=True,
+    help="Print a line of JSON for each row, with its figures and its problems.",
+)
+@click.option(
+    "--keep",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write the rows that have no problem and fit to FILE, unchanged.",
+)
 @click.option("--all", "every", is_flag=True, help="List every row that has a problem.")
 @click.option(
     "--longest",
@@ -61,6 +73,8 @@ def command(
     fields: tuple[str, ...],
     max_length: int | None,
     check: bool,
+    by_row: bool,
+    keep: Path | None,
     every: bool,
     longest: int,
     as_chat: bool,
@@ -73,24 +87,31 @@ def command(
     \b
     Example:
       tokui dataset train.jsonl -e smollm --max-length 2048
+      tokui dataset train.jsonl -e smollm --keep clean.jsonl
 
     Reads JSON Lines (gzipped too), a JSON array, CSV and Parquet, of any size. A row may be
-    messages, ShareGPT, Alpaca, a prompt and a completion, chosen and rejected, or text. A
-    conversation goes through the model's chat template, as it does in training.
+    messages, ShareGPT, Alpaca, a prompt and a completion, chosen and rejected, text, or any
+    request that `tokui chat` reads. A conversation goes through the model's chat template,
+    as it does in training.
     """
     if len(fields) > 2:
         raise click.UsageError("Give --field once, or twice for a prompt and its reply.")
     chat = ChatOptions(template=read_template(template), arguments=template_arguments(arguments))
-    options = DatasetOptions(fields, max_length, as_chat, chat, longest)
+    options = DatasetOptions(fields, max_length, as_chat, chat, longest, by_row or bool(keep), keep)
     dataset = Dataset(sources, choice.load(), choice.settings, options)
     with progress() as report_progress:
         report = dataset.analyse(report_progress)
-    if as_json:
+    if by_row:
+        for row in rows_data(report):
+            write_json(row)
+    elif as_json:
         write_json(dataset_data(report))
     else:
         from tokui.render.reports.dataset import dataset_summary
 
         show(dataset_summary(report, styles(choice.settings), width(piped=100), every=every))
+    if report.kept is not None:
+        note(f"wrote {report.kept:,} of {counted(len(report.row_numbers), 'row')} to {keep}")
     if check and (report.problems or report.errors):
         raise CheckFailedError(_verdict(report))
 

@@ -94,6 +94,12 @@ class TokenizersEncoding(LibraryEncoding):
         frame_size = self.frame_size
         return [len(encoded) + frame_size for encoded in self._run_many(texts)]
 
+    def encode_many(self, texts: Sequence[str]) -> list[list[int]]:
+        if max(map(len, texts), default=0) > LONG_PART:
+            return super().encode_many(texts)
+        opening, closing = self.frame
+        return [[*opening, *encoded.ids, *closing] for encoded in self._run_many(texts)]
+
     def tokenize_many(self, texts: Sequence[str]) -> list[Tokens]:
         if not self._byte_level or self.frame_size or max(map(len, texts), default=0) > LONG_PART:
             return super().tokenize_many(texts)

@@ -10,7 +10,6 @@ from typing import Any, BinaryIO, cast
 
 from tokui.chat.formats.registry import is_request, listed_requests
 from tokui.errors import InputError
-from tokui.inputs.datasets import header_test
 from tokui.inputs.raw import RawInput
 from tokui.inputs.records import MARK_BAD_BYTES
 from tokui.inputs.rows import RowReader, Syntax, without_fence
@@ -29,7 +28,7 @@ def json_lines_of(log: RawInput, opened: ExitStack, *, is_recording: bool = Fals
 
         pieces = _as_lines(recorded_lines(log.read()))
     else:
-        rows = RowReader(log, header_test(()))
+        rows = RowReader(log)
         with closing(rows.batches(last_time=False)) as batches:
             next(batches, None)
         if rows.syntax is not Syntax.JSON_LINES:

@@ -9,8 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tokui.analysis.datasets.lengths import PERCENTILES, LengthBin
-from tokui.analysis.datasets.report import DatasetReport
-from tokui.analysis.datasets.rules import RowRule
+from tokui.analysis.datasets.report import DatasetReport, RowRule
 from tokui.analysis.outline.tree import Outline
 from tokui.chat.report import Method
 from tokui.count import counted, figure
@@ -89,9 +88,9 @@ def _totals(report: DatasetReport, styles: Styles) -> Text:
 
 def _how_read(report: DatasetReport, styles: Styles) -> Iterator[Text]:
     ways = {}
-    for summary in report.files:
-        fields = ", ".join(f'"{name}"' for name in summary.shape.read_fields)
-        ways[f"{_KINDS[summary.kind]}, read as {summary.shape.name.words}"] = fields
+    for source in report.files:
+        fields = ", ".join(f'"{name}"' for name in source.read_fields)
+        ways[f"{_KINDS[source.syntax]}, read as {source.shape.name.words}"] = fields
     method = _METHODS[report.method]
     words = [f"{way} ({fields})" if fields else way for way, fields in ways.items()]
     yield Text(visible(f"{'; '.join(words)} · {method}"), styles.muted)
@@ -154,12 +153,16 @@ def _problem(report: DatasetReport, rule: RowRule, styles: Styles, most: int | N
     rows = report.problems[rule]
     every_row = len(rows) == report.rows > 1
     amount = f"all {report.rows:,} rows" if every_row else counted(len(rows), "row")
-    places = []
+    amount += f", {counted(sum(rows.figures), 'token')}" if rule.has_tokens else ""
+    places, is_wordy = [], rule in (RowRule.DROPPED, RowRule.NO_MASK)
     for index in islice(rows.indexes, most):
         detail = report.detail(index, rule)
-        places.append(report.row_name(index) + (f" ({detail})" if detail else ""))
+        form = "{}: {}" if is_wordy else "{} ({})"
+        places.append(
+            form.format(report.row_name(index), detail) if detail else report.row_name(index)
+        )
     more = f" and {len(rows) - len(places):,} more" if len(rows) > len(places) else ""
-    listed = Text(("\n" if most is None else ", ").join(map(visible, places)) + more)
+    listed = Text(("\n" if most is None or is_wordy else ", ").join(map(visible, places)) + more)
     title = rule.summary[0].upper() + rule.summary[1:]
     return Group(
         Text.assemble((title, styles.warning), f": {amount}"),

@@ -38,7 +38,7 @@ def read_message(item: Fields, number: int) -> list[Message]:
     last.blocks = (*_thinking(item), *last.blocks, *_after_content(item))
     last.name = item.string("name") or None
     last.answers = item.string("tool_call_id") or last.answers
-    item.number("weight")  # in training data, it says whether the message is trained
+    last.trained = item.number("weight") != 0
     if item.value.get("type") == "message":
         item.string("type")
     finish(last, item)

@@ -33,7 +33,10 @@ def labels_headline(labels: Labels, encoding: Encoding, styles: Styles) -> list[
         (f" · {visible(encoding.name)}", styles.muted),
     )
     warnings = [Text(f"! {warning}", styles.warning) for warning in labels.warnings]
-    return [totals, Text(labels.rendered.source.explanation, styles.muted), *warnings]
+    if labels.max_length and total > labels.max_length:
+        totals.append(f" · truncation cuts {figure(total - labels.max_length)}", styles.warning)
+    source = labels.rendered.source
+    return [totals, *([Text(source.explanation, styles.muted)] if source else []), *warnings]
 
 
 def label_rows(
@@ -42,10 +45,19 @@ def label_rows(
     """The first `limit` tokens. A row holds only trained or only masked ones, and says which."""
     data = utf8(well_formed(labels.rendered.text))
     drawn = (chip for chip in chips(encoding, data, labels.tokens) if chip.id is not None)
-    marked = islice(zip(drawn, labels.labels, strict=True), limit)
-    for trained, run in groupby(marked, key=lambda pair: pair[1] != MASKED):
+    kept = labels.max_length or len(labels.tokens)
+    marks = ((index >= kept, label != MASKED) for index, label in enumerate(labels.labels))
+    marked = islice(zip(drawn, marks, strict=True), limit)
+    was_cut = False
+    for (is_cut, trained), run in groupby(marked, key=lambda pair: pair[1]):
+        if is_cut and not was_cut:
+            line = f"── truncation at {counted(kept, 'token')}: the rest is cut "
+            yield Text(line.ljust(width, "─"), styles.warning, no_wrap=True)
+        was_cut = is_cut
         word, rule = ("trained", " ┃ ") if trained else ("masked", " ┆ ")
         style = styles.good + styles.strong if trained else styles.muted
+        if is_cut and trained:
+            word, style = "lost", styles.warning
         for row in _wrapped([chip for chip, _ in run], trained, styles, max(width - _MARGIN, 8)):
             yield Text.assemble((word.rjust(_MARGIN - len(rule)) + rule, style), row, no_wrap=True)
             word = ""

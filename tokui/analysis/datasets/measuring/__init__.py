@@ -1,1 +1,0 @@
-"""Counts the rows of a dataset, and finds the problems of each."""
