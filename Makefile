@@ -8,7 +8,7 @@ PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 # Without bytecode, each process that a test starts would compile tokui again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-fast lint bench accuracy missing-figures screenshot gguf-reference
+.PHONY: run test test-fast lint bench accuracy missing-figures screenshot gguf-reference real-templates
 
 run: $(VENV)/app.stamp
 	@$(BIN)/tokui $(ARGS)
@@ -44,6 +44,10 @@ screenshot: $(VENV)/test.stamp
 # Builds llama.cpp's tokenizer with a C++ compiler, and stores its ids for the GGUF tests again.
 gguf-reference: $(VENV)/test.stamp
 	$(BIN)/python -m tests.llama_cpp.reference
+
+# Downloads about 80 real chat templates, and checks the masks for training under each.
+real-templates: $(VENV)/test.stamp
+	$(BIN)/python -m tests.real_templates $(ARGS)
 
 $(BIN)/python:
 	@python="$(PYTHON)"; test -n "$$python" && "$$python" -m venv $(VENV)

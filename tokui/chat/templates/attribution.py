@@ -5,7 +5,7 @@ must be the real prompt. So the places hold also when a template moves or rewrit
 """
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import StrEnum
 from functools import lru_cache
 from itertools import accumulate, groupby
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
-from tokui.chat.request import Json, Message, compact
+from tokui.chat.request import RESULT_ROLES, Json, Message, compact
 from tokui.chat.templates.rendering import REASONING_KEYS, Rendering
 from tokui.chat.templates.sandbox import render_each
 
@@ -37,7 +37,8 @@ class TextKind(StrEnum):
 
     CONTENT = "content"
     REASONING = "reasoning"
-    CALL = "call"  # only the name of the tool is marked
+    CALL = "call"  # the name of the tool
+    ARGUMENT = "argument"  # a text among a call's arguments
     TOOL = "tool"  # a tool's description
 
 
@@ -86,10 +87,14 @@ class _Marks:
         calls = [(message, i) for message in own for i in range(len(message.calls))]
         if calls and "tool_calls" in written:
             marked["tool_calls"] = [
-                self._named(TextPlace(0, 0, turn, message, TextKind.CALL, number), call, "name")
+                self._call(TextPlace(0, 0, turn, message, TextKind.CALL, number), call)
                 for (message, number), call in zip(calls, written["tool_calls"], strict=False)
             ]
         return marked
+
+    def _call(self, place: TextPlace, call: Json) -> Json:
+        named = self._named(place, call, "name")
+        return self._named(place._replace(kind=TextKind.ARGUMENT), named, "arguments")
 
     def _tool(self, number: int, tool: Json) -> Json:
         return self._named(TextPlace(0, 0, -1, None, TextKind.TOOL, number), tool, "description")
@@ -101,14 +106,16 @@ class _Marks:
 
     def _value(self, place: TextPlace, value: Any) -> Any:
         match value:
+            case "{}" if place.kind is TextKind.ARGUMENT:
+                return value
             case str():
                 return self._text(place, value)
             case list():
                 return [self._value(place, item) for item in value]
-            case {"text": str(text)}:
-                return value | {"text": self._text(place, text)}
-            case dict() if place.message and place.message.role != "assistant":
-                return {k: v if k == "type" else self._value(place, v) for k, v in value.items()}
+            case {"type": _} if place.kind is TextKind.CONTENT:  # a block
+                return self._named(place, value, "text")
+            case dict():
+                return {key: self._value(place, item) for key, item in value.items()}
         return value
 
     def _text(self, place: TextPlace, text: str) -> str:
@@ -170,8 +177,6 @@ def _probe(rendering: Rendering, blanks: Collection[int]) -> Placement | None:
             start, end, lost = position - kept, position, core[: len(core) - kept]
         else:
             continue
-        if place.kind is TextKind.CALL and int(number) in printed:
-            continue  # the name again, above the call's result
         printed[int(number)] = min(printed.get(int(number), lost), lost, key=len)
         start, end = moved(start), moved(end)
         start -= len(head) if prompt.endswith(head, 0, start) else 0
@@ -182,7 +187,7 @@ def _probe(rendering: Rendering, blanks: Collection[int]) -> Placement | None:
         for number, (place, core, _, _) in enumerate(marks.texts)
         if (lost := printed.get(number, core)).strip()
     ]
-    return Placement([*_joined(places)], missing)
+    return Placement([*_joined(_without_repeated_names(places))], missing)
 
 
 def _alignment(probe: str, prompt: str) -> Callable[[int], int] | None:
@@ -201,7 +206,19 @@ def _alignment(probe: str, prompt: str) -> Callable[[int], int] | None:
     return lambda position: position + sum(step for at, step in steps if at < position)
 
 
-def _joined(places: list[TextPlace]) -> Iterator[TextPlace]:
+def _without_repeated_names(places: list[TextPlace]) -> Iterator[TextPlace]:
+    """Keep one place for each call's name. Templates print it above results too."""
+    results = {p.turn: p.start for p in places if p.message and p.message.role in RESULT_ROLES}
+    names: dict[tuple[int, int], TextPlace] = {}
+    for place in (place for place in places if place.kind is TextKind.CALL):
+        known = names.setdefault(key := (id(place.message), place.number), place)
+        if known.start < results.get(place.turn - 1, 0):  # it stands above an earlier result
+            names[key] = place
+    kept = set(map(id, names.values()))
+    return (place for place in places if place.kind is not TextKind.CALL or id(place) in kept)
+
+
+def _joined(places: Iterable[TextPlace]) -> Iterator[TextPlace]:
     """Join the parts of one text that touch."""
     for _, group in groupby(places, key=lambda p: (p.turn, id(p.message), p.kind, p.number)):
         last, *others = group

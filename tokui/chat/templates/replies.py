@@ -64,6 +64,8 @@ class ReplyFinder:
         used = [_said("user"), _called(_ANY_TEXT), result]
         prompted = {"add_generation_prompt": True}
         tools = {"tools": [{"type": "function", "function": _TOOL}]}
+        if not self._render({"messages": asked})[0]:  # some templates fail if there are no tools
+            self._variables |= tools
         prompts = self._render(
             *({"messages": asked}, {"messages": asked} | prompted),
             *({"messages": used} | tools, {"messages": used} | tools | prompted),
@@ -83,16 +85,19 @@ class ReplyFinder:
 
         eos = str(variables.get("eos_token") or "")
         starts = self._tag.findall("".join(self._after_user.headers[:1]))[:1]
-        starts += [found[0]] if (found := self._tag.match(prompts[0].lstrip())) else []
+        first = prompts[0].partition(_LAST_TEXT)[0].lstrip()
+        for text in (first, first.removeprefix(str(variables.get("bos_token")))):
+            starts += [found[0]] if (found := self._tag.match(text)) else []
         self._start = re.compile("|".join(_longest_first({*starts} - {eos})) or "(?!)")
-        ends = self._own_tags(last)
-        ends += self._own_tags(middle.partition(_ANY_TEXT)[0])[:1] if ends else []
+        # The last reply may end with another token than those before it, or with one more.
+        ends, earlier = self._own_tags(last), self._own_tags(middle.partition(_ANY_TEXT)[0])
+        shared = [own for own, other in zip(ends, earlier, strict=False) if own == other]
+        earlier = [tag for tag in earlier[:1] if ends or tag not in first]  # not a user's header
+        ends = [*ends[-1:], *(shared[-1:] or earlier)]
         is_foreign = ends and known.isdisjoint(ends)
         self.note = _FOREIGN_END.format(ends[0], encoding.name) if is_foreign else ""
         self._ends = tuple(filter(None, {*ends, *self._own_tags(call)[-1:], eos}))
-        names = "|".join(_longest_first(self._ends)) or "(?!)"
-        # A closing tag such as </answer> may stand before the end token, and the EOS after it.
-        self._ending = re.compile(rf"(?:(?=</|\[)(?:{names})\s+(?={names}))*(?:{names})+")
+        self._ending = re.compile(f"(?:{'|'.join(_longest_first(self._ends)) or '(?!)'})+")
 
     def find(self, prompt: str, places: Sequence[TextPlace]) -> Iterator[ReplySpan]:
         """The replies. One message has several if a tool's result is printed in its middle."""
@@ -142,13 +147,13 @@ class ReplyFinder:
         return start
 
     def _reply_end(self, prompt: str, last: TextPlace, most: int) -> int:
-        if opening := self._start.search(prompt, last.end, most):
-            is_in_call = last.kind is TextKind.CALL  # its arguments can hold any text
-            most = most if is_in_call else opening.start()
-        if ending := self._ending.search(prompt, last.end, most):
+        opening = self._start.search(prompt, last.end, most)
+        stop = opening.start() if opening else most
+        is_in_call = last.kind in (TextKind.CALL, TextKind.ARGUMENT)  # more arguments may follow
+        if ending := self._ending.search(prompt, last.end, most if is_in_call else stop):
             return ending.end()
-        if last.kind is TextKind.CALL and (opening or most == len(prompt)):
-            return last.end + len(prompt[last.end : opening.start() if opening else most].rstrip())
+        if is_in_call and (opening or most == len(prompt)):
+            return last.end + len(prompt[last.end : stop].rstrip())
         return last.end
 
     def _opening(self, closed: str, opened: str) -> _Opening:

@@ -1,8 +1,7 @@
 """Count a request with the model's own chat template."""
 
 import json
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -34,9 +33,7 @@ from tokui.encodings.chat_template import ChatTemplate
 
 # A template that does not print these has chosen not to. Any other keyword may be a mistake.
 _STANDARD_KEYWORDS = names("description title enum const default examples format pattern")
-_WORD = re.compile("[A-Za-z0-9]+")  # no way of escaping changes these
-_QUOTES_AGAIN = "quotes again the arguments of a call in "
-_NO_ARGUMENTS = "leaves out the arguments of a call in "
+_QUOTES_AGAIN = "quotes again the arguments of a call in"
 _AS_OBJECT = "Give the arguments as an object, unless your server or trainer parses them first."
 
 
@@ -138,43 +135,46 @@ def template_losses(
     request: Request, rendering: Rendering, found: Placement | None, count: Callable[[str], int]
 ) -> list[TemplateLoss]:
     """What the template dropped or spoiled. `chat` warns of these, and `dataset` lists them."""
-    lost: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))  # by kind and by name
-    prompt, tools = rendering.whole, listed_tools(request)
-    printed = {id(p.message) for p in found.places if p.end > p.start} if found else set()
-    for place, text in found.missing if found else ():
-        if place.message is None:
-            continue
-        if place.kind is TextKind.CALL:
-            call = place.message.calls[place.number]
-            lost["leaves out tool calls in "][place.message.title] += count(call.name + call.text)
-        elif place.kind is TextKind.REASONING:
-            lost["leaves out the reasoning of "][place.message.title] += count(text)
-        else:
-            how = "leaves out a part of " if id(place.message) in printed else "leaves out "
-            lost[how][place.message.title] += count(text)
-    described = {place.number for place in found.places if not place.message} if found else set()
-    for number, tool in enumerate(tools):
-        # A call prints the name too, so the description decides where there is one.
-        is_marked = found and tool.is_function and tool.description.strip()
-        if number not in described and (is_marked or tool.name not in prompt):
-            text = compact(rendering.variables["tools"][number])
-            lost["leaves out tools: "][tool.name] += count(text)
-    for place in found.places if found else ():
-        if place.message and place.kind is TextKind.CALL:
-            call = place.message.calls[place.number]
-            if call.quoted and '"' in call.text and compact(call.text) in prompt:
-                lost[_QUOTES_AGAIN][place.message.title] += count(compact(call.text))
-            elif isinstance(given := call.parsed, dict) and _is_absent(given, prompt[place.end :]):
-                lost[_NO_ARGUMENTS][place.message.title] += count(call.text)
+    lost: dict[str, Counter[str]] = defaultdict(Counter)  # tokens, by how and where they are lost
+    for how, where, text in _lost_texts(request, rendering, found or Placement([], [])):
+        lost[how][where] += count(text)
     return [
         TemplateLoss(
-            how + first + (f" and {len(others):,} more" if others else ""),
-            sum(tokens.values()),
-            _AS_OBJECT if how in (_QUOTES_AGAIN, _NO_ARGUMENTS) else "",
+            f"{how} {first}" + (f" and {len(others):,} more" if others else ""),
+            tokens.total(),
+            _AS_OBJECT if how == _QUOTES_AGAIN else "",
         )
         for how, tokens in lost.items()
         for first, *others in [tokens]
     ]
+
+
+def _lost_texts(
+    request: Request, rendering: Rendering, found: Placement
+) -> Iterator[tuple[str, str, str]]:
+    """How each text is lost, whose it is, and the text."""
+    printed = {(id(p.message), p.kind, p.number) for p in found.places if p.end > p.start}
+    for (_, _, _, message, kind, number), text in found.missing:
+        if message and kind is TextKind.CALL:
+            call = message.calls[number]
+            yield "leaves out tool calls in", message.title, f"{call.name} {call.text}"
+        elif message and kind is TextKind.REASONING:
+            yield "leaves out the reasoning of", message.title, text
+        elif message and kind is TextKind.CONTENT:
+            is_part = any((id(message), kind, 0) in printed for kind in TextKind)
+            yield "leaves out a text of" if is_part else "leaves out", message.title, text
+        elif message and (id(message), TextKind.CALL, number) in printed:
+            yield "leaves out arguments of a call in", message.title, text
+    for number, tool in enumerate(listed_tools(request)):
+        # A call prints the name too, so the description decides where there is one.
+        is_missing = any(not place.message and place.number == number for place, _ in found.missing)
+        is_printed = (id(None), TextKind.TOOL, number) in printed
+        if not is_printed and (is_missing or tool.name not in rendering.whole):
+            yield "leaves out tools:", tool.name, compact(rendering.variables["tools"][number])
+    for message in request.messages:
+        for call in message.calls:
+            if call.quoted and '"' in call.text and compact(call.text) in rendering.whole:
+                yield _QUOTES_AGAIN, message.title, compact(call.text)
 
 
 def doubled_bos(prompt: str, encoding: Encoding, bos: object) -> str | None:
@@ -188,12 +188,6 @@ def doubled_bos(prompt: str, encoding: Encoding, bos: object) -> str | None:
         )
     is_doubled = prompt[len(bos) :].lstrip().startswith(bos)
     return f"Doubled BOS: the prompt starts with {bos} twice." if is_doubled else None
-
-
-def _is_absent(arguments: dict[str, Any], prompt: str) -> bool:
-    """Whether a prompt has none of the texts in a call's arguments, or else none of their names."""
-    words = [word for text in texts_in(arguments) for word in _WORD.findall(text)[:1]] or arguments
-    return bool(words) and not any(word in prompt for word in words)
 
 
 def _printed_texts(
