@@ -19,6 +19,7 @@ from tokui.models.model import read_model
 from tokui.render.parts.columns import short_names
 from tokui.render.reports.aligned_tokens import Lane, stacked_rows
 from tokui.render.reports.compare import compare_table
+from tokui.settings import DEFAULT_PINNED
 
 pytestmark = pytest.mark.usefixtures("load_once")
 TEXT = "Ship it 🚀 by Friday, 你好!"
@@ -27,6 +28,12 @@ PAIR = ("-e", "o200k_base", "-e", "r50k_base")
 
 def test_the_pinned_encodings_by_default(tokui):
     rows = tokui("compare", "-t", TEXT, "--json").json["rows"]
+    assert tuple(row["encoding"] for row in rows) == DEFAULT_PINNED
+
+
+def test_the_figures_of_each_encoding(tokui):
+    names = ("-eo200k_base", "-ecl100k_base", "-er50k_base", "-et5")
+    rows = tokui("compare", *names, "-t", TEXT, "--json").json["rows"]
     assert [(row["encoding"], row["tokens"], row["ratio"], row["best"]) for row in rows] == [
         ("o200k_base", 10, 1, True),
         ("cl100k_base", 12, 1.2, False),
