@@ -6,7 +6,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,6 +29,7 @@ class Input(RawInput):
     """An input that knows what it holds."""
 
     prompt: "FilledPrompt | None" = None  # of a string in a file, and of a text that was filled
+    values: "Values | None" = None  # of source code, for the variables of its strings
 
     @cached_property
     def kind(self) -> Kind:
@@ -72,7 +73,7 @@ class Input(RawInput):
         if self.prompt or self.kind not in (Kind.TEXT, Kind.REQUESTS):
             return self
         if language_of(self.name) in CODE:
-            return self
+            return replace(self, values=values)
         text = self.read()
         try:
             is_json = self.kind is Kind.REQUESTS and not own

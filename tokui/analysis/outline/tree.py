@@ -27,6 +27,7 @@ PARAGRAPH = "paragraph"
 SYNTAX = "syntax"  # what a node holds beside its children, such as a heading's own line
 UNNAMED = (PARAGRAPH, SYNTAX)
 HEADING, TAG, LINE, FOLDER, FILE = "heading", "tag", "line", "folder", "file"
+PROMPT, PROMPTS = "prompt", "prompts"  # a string in source code, and the outline of such a file
 
 Span = tuple[int, int]  # the start and the end, in characters
 _CLOSING = re.compile(r"\s*[\]}]")

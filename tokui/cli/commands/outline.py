@@ -14,6 +14,8 @@ from tokui.analysis.outline.sources import SOURCES, source_for
 from tokui.analysis.outline.tree import (
     BY_POSITION,
     BY_TOKENS,
+    PROMPT,
+    PROMPTS,
     LazyLeaves,
     Outline,
     in_order,
@@ -21,7 +23,7 @@ from tokui.analysis.outline.tree import (
 )
 from tokui.cli.shared import output
 from tokui.cli.shared.folder_options import exclude_option
-from tokui.cli.shared.inputs import with_source
+from tokui.cli.shared.inputs import report_variables, with_source
 from tokui.cli.shared.numbers import MOST, WholeNumber
 from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
 from tokui.cli.shared.progress import progress
@@ -49,7 +51,9 @@ _GROUPINGS = [grouping for source in SOURCES.values() for grouping in source.gro
 @exclude_option
 @click.option("--call", type=WholeNumber(1, MOST), metavar="N", help="In a log, show this call.")
 @click.option("--group", "grouping", type=click.Choice(_GROUPINGS), help="In a log, group by this.")
-@click.option("--as-text", is_flag=True, help="Count a request, a log or a dataset as written.")
+@click.option(
+    "--as-text", is_flag=True, help="Count a request, a log, a dataset or code as written."
+)
 @json_option
 def command(
     source: Input,
@@ -70,8 +74,9 @@ def command(
       tokui outline . --depth 2 --exclude '*.lock'
 
     A text is divided by its Markdown headings, XML-style tags, JSON keys or paragraphs. A chat
-    request is divided by its tools and messages, with the figures of `tokui chat`. The parts of a
-    section add up to its size.
+    request is divided by its tools and messages, with the figures of `tokui chat`. Python,
+    TypeScript, JavaScript and YAML are divided by their long strings. The parts of a section add
+    up to its size.
 
     Without --depth, a terminal gets the levels that fit on the screen, and a pipe gets them all.
     """
@@ -120,7 +125,11 @@ def _outline_of_text(source: Input, choice: EncodingChoice, order: str, as_text:
             counted, RequestTrees(meter.encoding_for), source.name, len(text)
         )
     else:
-        outline = outline_text(text, choice.load(), source.name, meter)
+        values = None if as_text else source.values or {}
+        outline = outline_text(text, choice.load(), source.name, meter, values)
+    if outline.kind == PROMPTS or source.values:
+        rows = outline.root.children
+        report_variables([row.target for row in rows if row.kind == PROMPT], source.values or {})
     return replace(outline, root=in_order(outline.root, order))
 
 

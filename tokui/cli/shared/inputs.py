@@ -4,7 +4,7 @@ import functools
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -69,7 +69,7 @@ def gather(
     return [source.filled(values) for source in sources] if values else sources
 
 
-def report_variables(prompts: "Sequence[FilledPrompt]", values: dict[str, str]) -> None:
+def report_variables(prompts: "Sequence[FilledPrompt]", values: Mapping[str, str]) -> None:
     """Say which placeholders are left and which values were not used, also in the JSON."""
     from tokui.inputs.embedded.variables import remarks
 
@@ -113,7 +113,9 @@ def with_sources(callback: Callback, metavar: str = "[PATH]...") -> Callback:
     ) -> Any:
         sources = gather(paths, texts, charset, values)
         prompts = [source.prompt for source in sources if source.prompt]
-        if prompts or values:
+        # The outline of source code fills each of its strings, and reports on those.
+        is_outline = click.get_current_context().info_name == "outline"
+        if (prompts or values) and not (is_outline and sources[0].values):
             report_variables(prompts, values)
         return callback(sources=sources, **others)
 

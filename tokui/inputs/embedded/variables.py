@@ -11,6 +11,7 @@ from tokui.text.embedded import Placeholder
 
 Values = Mapping[str, str]
 
+_LISTED = 8
 _NAME = r"(?P<name>[^\W\d]\w*+(?:\.\w+|\[\w+\])*+|\d)"
 _FORM = r"(?P<form>(?:![rsa])?(?::(?:.?[<>^])?\d{0,4},?(?:\.\d\d?)?[dfs%]?)?)"
 _FIELD = re.compile(rf"(?<![$\\])(?:\{{\{{|\}}\}}|\{{{_NAME}{_FORM}\}})")  # as in str.format
@@ -63,8 +64,9 @@ def remarks(prompts: Sequence[FilledPrompt], values: Values, option: str) -> Ite
         ["counted as written", "so their loops and ifs are left out"]
     ):
         names = (name for p in prompts if p.is_rendered == is_rendered for name in p.unfilled)
-        if listed := ", ".join(dict.fromkeys(names)):
-            yield f"variables with no {option}, {effect}: {listed}"
+        if listed := [*dict.fromkeys(names)]:
+            shown = ", ".join(listed[:_LISTED]) + ", …" * (len(listed) > _LISTED)
+            yield f"variables with no {option}, {effect}: {shown}"
 
 
 def formatted(value: str, form: str) -> str:

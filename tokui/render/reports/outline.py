@@ -178,7 +178,7 @@ class TreeLayout:
 
 
 def _tail(node: Node) -> str:
-    return visible(node.mark) or (signed(node.change) if node.change else "")
+    return " ".join(filter(None, [signed(node.change) if node.change else "", visible(node.mark)]))
 
 
 def _name(node: Node) -> str:
