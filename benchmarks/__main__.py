@@ -19,6 +19,7 @@ _MODULES = (
     "models",
     "chats",
     "outline",
+    "prompts",
     "logs",
     "recorder",
     "datasets",

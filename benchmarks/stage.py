@@ -56,9 +56,9 @@ def baseline_key():
         return median(stage.type(40))
 
 
-def written(text: str) -> Path:
+def written(text: str, name="text.txt") -> Path:
     shutil.rmtree(folder() / "drafts", ignore_errors=True)
-    path = folder() / "text.txt"
+    path = folder() / name
     path.write_text(text, "utf-8")
     return path
 
@@ -69,14 +69,20 @@ class Stage(Terminal):
     _unparsed = b""
 
     def __init__(
-        self, text, *options, baseline=False, reference="o200k_base", checkout=CHECKOUTS[0]
+        self,
+        text,
+        *options,
+        baseline=False,
+        reference="o200k_base",
+        checkout=CHECKOUTS[0],
+        name="text.txt",
     ):
         self._reference, self.model, self.cursor = reference, text, 0
         self.total = self._count(text)
         self._baseline, self._keys = baseline, cycle(_TYPED)
         command = [sys.executable, Path(__file__).with_name("baseline.py")]
         command = command if baseline else program(checkout)
-        super().__init__(*command, written(text), *options, size=SIZE)
+        super().__init__(*command, written(text, name), *options, size=SIZE)
 
     def output_until(self, *wanted):
         """Wait for raw output that holds some texts, and return when it came. Nothing is parsed."""

@@ -69,3 +69,12 @@ def test_mistakes_are_named(tokui):
     said = tokui("count", "p.py:SYSTEM", "-e", "bytes", "--var", "usr=Ada").err
     assert "usr; the variables are user" in said
     assert "counted as written: user" in said
+
+
+def test_outline_fills_every_string_of_a_file(tokui):
+    Path("long.py").write_text(f'P = f"{"word " * 20}{{a}}{{b}}"')
+    result = tokui("outline", "long.py", "-e", "bytes", "--var", "a=1", "--json")
+    assert (result.json["tree"]["children"][0]["tokens"], result.json["variables"]) == (104, ["b"])
+    assert "no placeholder" not in result.err
+    as_text = tokui("outline", "long.py", "-e", "bytes", "--as-text", "--json").json
+    assert as_text["tokens"] == len(Path("long.py").read_text())

@@ -49,6 +49,10 @@ class PromptTrees:
         if not rows:
             return []
         limits.notes.insert(0, _NOTE)
+        if any(row.mark for row in rows):
+            limits.note(
+                "“N before {x}” is the tokens before the first variable, for a cache to reuse."
+            )
         code = "".join([*rest, text[position:]])
         rows.append(syntax("(the rest of the file)", self._count(code), 0))
         rows[-1].excerpt = lambda: Excerpt("the rest of the file", code)

@@ -166,7 +166,7 @@ class EditedText:
         meter: RequestMeter | None = None,
         values: Values | None = None,
     ) -> Outline:
-        """Raises `InputError` if an edit broke a request or code, so that its last tree can stay."""
+        """Raises `InputError` if an edit broke a request or code, so that the last tree stays."""
         with self._lock:
             if self._first_text is None:
                 self._first_text = text

@@ -44,7 +44,7 @@ def strings_in(text: str, language: str, values: Values) -> list[Embedded]:
     try:
         found = sorted(_found(text, language, values), key=lambda string: string.span)
     except RecursionError:
-        raise InputError("the code is nested more than 1,000 levels deep") from None
+        raise InputError("the code is nested too deeply; the limit is about 1,000 levels") from None
     last = {string.name: string for string in found}
     strings: dict[str, Embedded] = {}
     line, counted, on_line = 1, 0, 0
