@@ -16,6 +16,9 @@ import pytest
 import tokui as python
 from tests.logs import ClaudeCode, ClaudeCodeToday, Codex, CodexToday, cassette, har
 from tests.request_shapes import SHAPES
+from tests.tui.session import session
+from tokui import count
+from tokui.inputs.input import open_input
 from tokui.inputs.streams import ZSTD
 
 CASES = Path(__file__).parent / "cases" / "agree"
@@ -162,6 +165,20 @@ def test_diff(saved):
 def test_outline(saved):
     for part, expected in saved.each():
         assert figures(saved.run("outline", part)) == figures(expected)
+
+
+@pytest.mark.parametrize("name", INPUTS)
+async def test_the_apps_outline(tokui, tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    row = INPUTS[name]
+    part, expected = save(row, row.text.encode(), tokui).each()[-1]
+    chosen = {"encoding": row.encoding} if row.encoding else {}
+    async with session(open_input(part).read(), view="outline", pinned=(), **chosen) as app:
+        await app.wait_for(lambda: "request: " in app.pane("status"))
+        outline, shown = app.main_screen.views["outline"][0].subject.outline, app.pane("outline")
+    assert (outline.tokens, outline.trust.level) == figures(expected)
+    assert outline.report.reports[0].cost == expected["cost"]
+    assert shown.startswith(count.counted(expected["tokens"], "token", outline.trust))
 
 
 def test_check(saved):

@@ -14,7 +14,7 @@ from tokui.tui.keys.keymap import HandlerTable, Keymap
 
 # These need something that a fresh session lacks, such as a budget, and then say so.
 MAY_REFUSE = {"go_to_limit", "ask_claude", "chat_model", "chat_ask", "reload"}
-MAY_REFUSE |= {"savings_fix", "savings_fix_rule", "savings_fix_all"}
+MAY_REFUSE |= {"savings_fix", "savings_fix_rule", "savings_fix_all", "outline_fix"}
 MAY_REFUSE |= {f"outline_{key}" for key in ("apply", "group", "miss", "edit", "reload", "notes")}
 MAY_REFUSE |= {"outline_previous_call", "outline_next_call"}
 

@@ -17,7 +17,7 @@ async def test_claude_is_asked_only_after_a_yes_and_the_answer_goes_stale(api):
         assert "out of date" in app.pane("status") and "421" not in app.pane("status")
         await app.press("f4")
         await app.type("a\r")
-        assert "421 tokens" in app.pane("chat")
+        assert "421 tokens" in app.pane("outline")
         assert [body["messages"][0]["content"] for *_, body in api.seen] == ["private", "private!"]
 
 
@@ -27,5 +27,5 @@ async def test_a_request_goes_to_the_provider_of_its_own_model(api):
         await app.press("a")
         assert "Send the text to OpenAI?" in app.screen and api.seen == []
         await app.press("enter")
-        assert "421 tokens · o200k_base · OpenAI's API" in app.pane("chat")
+        assert "421 tokens · o200k_base · OpenAI's API" in app.pane("outline")
         assert [seen.path for seen in api.seen] == ["/v1/responses/input_tokens"]

@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from tokui.chat.counting import RequestCounter, analyse_each
+from tokui.chat.model_choice import encodings_by_model
 from tokui.chat.report import INCOMPLETE, ChatOptions, ChatReport
 from tokui.chat.request import Request
 from tokui.count import EXACT, Count, lowest
 from tokui.encodings.base import Encoding
+from tokui.encodings.loader import load_encoding
 from tokui.errors import InputError
 from tokui.inputs.input import Input, Kind
 from tokui.inputs.requests import Requests, read_requests
@@ -70,6 +72,22 @@ class RequestMeter:
             requests, self.encoding_for, self.settings, self.options, self._counters
         )
         return CountedRequests([*reports], [each for each in found if isinstance(each, InputError)])
+
+
+def own_encodings(
+    active: Encoding, settings: Settings, is_chosen: bool, loaded: dict[str, Encoding]
+) -> Callable[[Request], Encoding]:
+    """Each request's own encoding, unless the user chose the `active` one. `loaded` keeps them."""
+
+    def load(name: str | None) -> Encoding:
+        if name is None or is_chosen or name == str(active.model):
+            return active
+        if name not in loaded:
+            loaded[name] = load_encoding(name, settings)
+        return loaded[name]
+
+    # A model that cannot be loaded gets a warning in its request's report.
+    return encodings_by_model(load, settings, lambda _: None)
 
 
 def find_string(location: JsonLocation, value: str) -> Member | None:

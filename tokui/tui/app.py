@@ -33,7 +33,7 @@ from tokui.tui.commands.samples import SampleCommands
 from tokui.tui.commands.themes import ThemeCommands
 from tokui.tui.dialogs.basic import Dialog
 from tokui.tui.keys.keymap import HandlerTable, Keymap
-from tokui.tui.keys.views import VIEWS
+from tokui.tui.keys.views import VIEW_OF_SCOPE
 from tokui.tui.main_screen import MainScreen
 from tokui.tui.state.browser import Browsed
 from tokui.tui.state.error_log import ErrorLog
@@ -60,6 +60,7 @@ class Launch:
     plan: Plan = field(default_factory=Plan)
     browsed: Browsed | None = None  # a folder, a log or a dataset to show in the Outline
     view: str | None = None  # the id of the action that shows the first view
+    as_text: bool = False  # the Outline counts a request as it is written
 
 
 class TokuiApp(QuietCrashApp, inherit_bindings=False):
@@ -98,6 +99,7 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
             workers,
             self._ask_to_draw,
             launch.charset,
+            launch.as_text,
         )
         self.stylesheet.set_variables(self.get_css_variables())
         self._styled_as: str | None = self.theme
@@ -121,15 +123,17 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
         )
         self.handlers.add("app", commands)
         self.handlers.add("cursor", [navigation])
+        self.handlers.add("list", [navigation])
         self.handlers.add("editor", [screen.editor])
         for scope in _FIND_BAR:
             self.handlers.add(scope, [screen.find_bar])
-        self.handlers.require_all(added_later=(view.id for view in VIEWS))
+        self.handlers.require_all(added_later=VIEW_OF_SCOPE)
         return screen
 
     async def on_mount(self) -> None:
+        browse = BrowseCommands(self, self.main_screen, self._files)
         if self._browsed:
-            await BrowseCommands(self, self.main_screen, self._files).start(self._browsed)
+            await browse.start(self._browsed)
         elif self._reopens:
             self._files.drafts.reopen_scratch()
         else:
@@ -210,9 +214,12 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
                 self.handlers["find"]()
             elif scope in ("editor", "cursor"):
                 workspace.focus_pane("editor")
+            elif scope == "list":
+                view = workspace.focus.view
+                await self.main_screen.show_view("outline" if view == "explore" else view)
             else:
-                await self.main_screen.show_view(scope)
-        if scope == workspace.focus.view:
+                await self.main_screen.show_view(VIEW_OF_SCOPE[scope], scope)
+        if VIEW_OF_SCOPE.get(scope) == workspace.focus.view:
             self.main_screen.draw()  # a view's action works on what earlier keys have put there
         workspace.look_at(None)
         workspace.hover_over(None)

@@ -10,7 +10,7 @@ from textual.widget import Widget
 from tokui.tui import pane_layout
 from tokui.tui.host import Host
 from tokui.tui.keys.keymap import HandlerTable
-from tokui.tui.keys.views import VIEWS
+from tokui.tui.keys.views import VIEW_OF_SCOPE, VIEWS
 from tokui.tui.widgets.bars import Banner, Footer, Tabs, document_title
 from tokui.tui.widgets.base import Pane, Rows
 from tokui.tui.widgets.bytes_pane import BytesPane
@@ -97,17 +97,19 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.workspace.encodings.catch_up()
         self._paint(shown)
 
-    async def show_view(self, id: str) -> None:
-        """Show a view, and move into it."""
+    async def show_view(self, id: str, mode: str = "") -> None:
+        """Show a view, and move into it. `mode` is the scope of the keys that the user wants."""
         if id not in self.views:  # loaded on first use, to keep the launch short
             code = next(view.code for view in VIEWS if view.id == id)
             pane = resolve_name(f"tokui.tui.views.{code}")(self.host)
-            self._handlers.add(id, [pane])
+            for scope in (scope for scope, view in VIEW_OF_SCOPE.items() if view == id):
+                self._handlers.add(scope, [pane, *pane.helpers])
             pane.display = False
             await self.mount(pane)
             self.views[id] = [pane]
         self.app.clear_notifications()
         self.workspace.show_view(id, "editor" if id == "explore" else id)
+        self.pane.enter(mode)
 
     def _paint(self, widgets: dict[Rows, Region]) -> None:
         self._writer.write([(widget, at, widget.draw(at)) for widget, at in widgets.items()])
@@ -147,7 +149,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def _pane_regions(self, body: Region, encodings: int) -> dict[Widget, Region]:
         focus, panes = self.workspace.focus, {pane.id or "": pane for pane in self.panes}
-        if not (focus.zoomed or self.workspace.is_browsing) and len(panes) > 1:
+        # The Outline has a pane for the text. On a small screen it needs the editor's room.
+        is_alone = focus.pane == "outline" and pane_layout.is_small(body)
+        if not (focus.zoomed or self.workspace.is_browsing or is_alone) and len(panes) > 1:
             if focus.view == "explore" and (
                 regions := pane_layout.explorer(body, panes, encodings, focus.pane)
             ):

@@ -53,6 +53,10 @@ def explorer(
     return {"editor": left, chips[0]: right, **regions}
 
 
+def is_small(body: Region) -> bool:
+    return body.width < _SIDE_BY_SIDE and body.height < _ROOMY
+
+
 def pair(body: Region) -> list[Region] | None:
     """The editor and one other pane. None if only one fits."""
     if body.height < _TWO_PANES:

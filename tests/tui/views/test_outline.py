@@ -73,14 +73,62 @@ async def test_the_tree_follows_typing_and_shows_the_change():
         assert "+" not in line(app, "How you work") and chosen(app) == "Tone"
 
 
-async def test_enter_moves_the_one_cursor_and_arrows_do_not():
-    async with session(PROMPT, size=SIZE) as app:
+async def test_enter_moves_the_one_cursor_to_explore_and_escape_comes_back():
+    async with session(PROMPT, size=(80, 32)) as app:
         await app.type(OUTLINE + DOWN)
         assert chosen(app) == "Testing" and app.document.cursor == 0
         assert "## Testing" in app.pane("editor")
         await app.press("enter")
         assert app.document.cursor == PROMPT.index("## Testing")
-        assert app.workspace.focus.pane == "editor"
+        assert app.workspace.focus.pane == "editor" and "Testing" in app.pane("pieces")
+        await app.press("escape")
+        assert app.workspace.focus.pane == "outline" and chosen(app) == "Testing"
+        await app.press("e")
+        assert (app.workspace.focus.view, app.workspace.focus.pane) == ("outline", "editor")
+
+
+async def test_the_pane_shows_the_chosen_row_and_scrolls():
+    async with session(PROMPT, size=SIZE) as app:
+        await app.press("f10", "down")
+        pane = app.pane("outline").partition("What the model reads")[2]
+        assert "# run this before you answer" in pane and "my parcel" not in pane
+        await app.press(*["shift+down"] * 6)
+        assert "my parcel" in app.pane("outline").partition("What the model reads")[2]
+
+
+async def test_search_opens_what_hides_a_row_and_all_rows_open_and_close():
+    async with session(PROMPT, size=(80, 40)) as app:
+        await app.type(OUTLINE + "-")
+        assert "Planning" not in app.pane("outline").partition("What the")[0]
+        await app.type("/COLIS\r")
+        assert chosen(app) == "example" and "▾ <examples>" in app.screen
+        await app.type("/think that it did\r")
+        assert chosen(app).startswith("If the plan fails")
+        await app.type("/zebra\r")
+        assert "no row has" in app.notices
+        await app.type("-")
+        assert chosen(app) == "How you work"
+        await app.type("+")
+        assert "▸" not in app.pane("outline")
+
+
+async def test_search_goes_through_the_rows_of_another_view():
+    async with session("Hello there") as app:
+        await app.press("f3")
+        await app.type("/cl100k\r")
+        assert not app.notices and app.text == "Hello there"
+        await app.type("/zebra\r")
+        assert "no row has" in app.notices
+
+
+async def test_the_largest_row_has_a_full_bar_and_a_trial_moves_nothing():
+    async with session(PROMPT, size=SIZE) as app:
+        await app.press("f10", "down")
+        before = app.pane("outline").splitlines()
+        assert len(line(app, "How you work")) == 74
+        await app.press("space")
+        after, bars = app.pane("outline").splitlines(), before[2].index("█")
+        assert [row[4:bars] for row in after[2:]] == [row[4:bars] for row in before[2:]]
 
 
 async def test_left_and_right_close_and_open_and_s_sorts():
@@ -216,9 +264,8 @@ async def test_a_log_has_the_figures_of_the_command_and_keys_for_its_calls(log, 
     path = log.save(tmp_path / "run.jsonl")
     trees = {n: tokui("outline", path, "--call", n, "--json").json["tree"] for n in (1, 2, 3)}
     async with browsing(path) as app:
-        assert (
-            "run.jsonl · 3 calls · estimated with claude" in app.screen and "[ ] call" in app.screen
-        )
+        assert "run.jsonl · call 3 of 3" in app.screen and "[ ] call" in app.screen
+        assert "claude" in app.pane("status") and "o200k" not in app.screen
         for keys, call in (("", 3), ("[[[", 1), ("m", 2), ("]]", 3)):
             await app.type(keys)
             assert f"call {call}" in app.screen

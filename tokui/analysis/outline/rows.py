@@ -72,14 +72,14 @@ def open_to_depth(node: Node, depth: int) -> OpenNodes:
     return {child.identity: open_to_depth(child, depth - 1) for child in _branches(node)}
 
 
-def open_to_fit(root: Node, rows: float) -> OpenNodes:
+def open_to_fit(root: Node, rows: float, *, strict: bool = False) -> OpenNodes:
     """Open the nodes that have named children, level by level and largest first, while they fit.
 
     A node that holds most of the tokens is opened even if its children do not fit. If the number
-    of rows is limited, small nodes stay closed.
+    of rows is limited, small nodes stay closed. With `strict`, only the fit decides.
     """
     opened: OpenNodes = {}
-    least = 0 if math.isinf(rows) else _SMALL_SHARE * root.tokens
+    least = 0 if strict or math.isinf(rows) else _SMALL_SHARE * root.tokens
     rows -= len(root.children)
     level = [(root, opened)]
     while level:
@@ -88,7 +88,7 @@ def open_to_fit(root: Node, rows: float) -> OpenNodes:
         for node, siblings in sorted(closed, key=lambda pair: -pair[0].tokens):
             has_names = any(child.kind not in UNNAMED for child in node.children[:100])
             fits = has_names and len(node.children) <= rows and node.tokens >= least
-            if fits or node.tokens > _DOMINANT_SHARE * root.tokens:
+            if fits or (node.tokens > _DOMINANT_SHARE * root.tokens and not strict):
                 rows -= len(node.children)
                 level.append((node, siblings.setdefault(node.identity, {})))
     return opened

@@ -30,7 +30,9 @@ from tokui.tui.keys.views import VIEWS
 @click.option(
     "--view",
     metavar="NAME",
-    type=click.Choice([*(view.id for view in VIEWS), "tokenizer"], case_sensitive=False),
+    type=click.Choice(
+        [*(view.id for view in VIEWS), "tokenizer", "chat", "savings"], case_sensitive=False
+    ),
     help="Start in a tab: explore, outline, compare, diff or tokenizer. Or name one of "
     "Tokenizer's pages: explain, vocabulary or lab.",
 )
@@ -121,7 +123,7 @@ def command(
     from tokui.tui.state.browser import Browsed
 
     browsed = Browsed(opened, source) if source else None
-    run(Launch(settings, document, charset, special, bos_eos, plan, browsed, view))
+    run(Launch(settings, document, charset, special, bos_eos, plan, browsed, view, as_text))
 
 
 def _document(opened: Input, typed: str) -> Document:

@@ -127,12 +127,12 @@ class TreeLayout:
         self._bar = max(min(room - self._label, _LONGEST_BAR), 0)
         self._label = max(min(room - self._bar, _LONGEST_LABEL), self._label)
 
-    def titles(self) -> Row:
-        """The names of the columns that need one."""
+    def titles(self, start: Text) -> Text:
+        """A line that ends with the names of the columns that need one, if there is room."""
         words = "can save".rjust(self._saving) * bool(self._saves)
         words += "change".rjust(self._tail) * self._has_changes
-        before = self._label + self._tokens + self._share + 1 + self._bar
-        return (Segment(" " * before + words, self._styles.muted),) if words else ()
+        gap = self._label + self._tokens + self._share + 1 + self._bar - start.cell_len
+        return start + Text(" " * gap + words, self._styles.muted) if words and gap >= 0 else start
 
     def line(
         self, row: TreeRow, left_out: Collection[Hashable] = (), chosen: Style | None = None
@@ -167,7 +167,8 @@ class TreeLayout:
         line.append(Segment(f" {bar:<{self._bar}}", styles.muted if is_muted else styles.accent))
         if self._saves:
             saves, is_safe = self._saves(node)
-            words = "" if not saves else signed(-saves) if is_safe else f"({signed(-saves)})"
+            words = figure(saves, self._outline.trust) if saves else ""
+            words = f"({words})" if saves and not is_safe else words
             line.append(
                 Segment(words.rjust(self._saving), styles.good if is_safe else styles.muted)
             )

@@ -1,6 +1,7 @@
 """Draw savings: the headline, the totals for each rule, the findings and the preview of a fix."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import Group, RenderableType
@@ -8,6 +9,7 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
+from tokui.analysis.outline.tree import Node, Outline
 from tokui.analysis.savings import (
     SUGGESTIONS,
     Finding,
@@ -56,25 +58,42 @@ def headline(results: Sequence[Savings], styles: Styles, dollars: str) -> Text:
     )
 
 
-def rule_row(total: RuleTotal, styles: Styles) -> Text:
-    """The heading of a rule's findings in a list."""
-    count = f" ×{total.findings:,}" if total.findings > 1 else ""
-    return Text.assemble(
-        (total.rule.value + count, styles.strong),
-        "  ",
-        Text(", ").join(_total_tokens(total, styles)),
-        _caution(total, styles),
-        no_wrap=True,
+def savings_outline(savings: Savings) -> Outline:
+    """The findings as a tree, by rule. A node's tokens are what it saves, or what it costs."""
+
+    def node(found: Finding | RuleTotal, label: str, finding: Finding) -> Node:
+        mark = _caution(found).strip(" ()") if found.fixable else "no fix"
+        tokens = found.saves + found.costs
+        return Node(label, tokens, kind="finding", trust=found.trust, mark=mark, target=finding)
+
+    rules = []
+    for total in savings.totals:
+        findings = ranked(savings.of_rule(total.rule))
+        leaves = [node(each, f"{each.line}:{each.column}", each) for each in findings]
+        for number, leaf in enumerate(leaves):
+            leaf.hint, leaf.key = leaf.target.message, number
+        rules.append(rule := node(total, total.rule.value, findings[0]))
+        rule.children = leaves if len(leaves) > 1 else ()
+        rule.hint = f"×{len(leaves):,}" if rule.children else f"{leaves[0].label} {leaves[0].hint}"
+    root = Node("", sum(rule.tokens for rule in rules), rules, "savings")
+    scale = max([1, *(rule.tokens for rule in rules)])
+    return Outline(
+        "savings", root, savings.encoding, savings.trust, report=savings, bar_scale=scale
     )
 
 
-def finding_row(finding: Finding, styles: Styles) -> Text:
-    """One row of a list. The figures come first, so that a narrow pane cuts only words."""
-    place, tokens = _place(finding, styles), _tokens_of(finding, styles)
-    place.align("left", max(len(place), 7))
-    tokens.align("left", max(len(tokens), 9))
-    message = Text(visible(finding.message))
-    return Text(" ", no_wrap=True, overflow="ellipsis").join([place, tokens, message])
+def fixes_line(fixes: Sequence[Finding], styles: Styles, fix_key: str, list_key: str) -> Text:
+    """For example `f fixes crlf, blank-lines ×2 · w lists all fixes`."""
+    safe = [fix for fix in fixes if fix.safe]
+    rules = Counter(fix.rule.value for fix in safe or fixes).most_common()
+    names = ", ".join(rule + f" ×{times:,}" * (times > 1) for rule, times in rules)
+    lead = "Opt-in fixes:" if not safe else f"{fix_key} fixes" if fix_key else "Safe fixes:"
+    return Text.assemble(
+        (f"{lead} {names}", styles.good if safe else styles.warning),
+        (list_key and f" · {list_key} lists all fixes", styles.muted),
+        no_wrap=True,
+        overflow="ellipsis",
+    )
 
 
 def preview(savings: Savings, finding: Finding, styles: Styles, *, short: bool = False) -> Table:
@@ -154,7 +173,7 @@ def _findings_table(
         has_estimate |= savings.trust.exact and not all(finding.trust.exact for finding in listed)
         for finding in sorted(listed, key=lambda finding: finding.start):
             place = Text.assemble(name and f"{visible(name)}:", _place(finding, styles))
-            message = Text.assemble(visible(finding.message), _caution(finding, styles))
+            message = Text.assemble(visible(finding.message), (_caution(finding), styles.muted))
             grid.add_row(place, _tokens_of(finding, styles), message)
     notes = left_out(hidden, "smaller finding", styles)
     if has_estimate:
@@ -182,7 +201,7 @@ def _totals_table(totals: Iterable[RuleTotal], styles: Styles) -> Table:
     grid = table(styles, "rule", ">found", ">tokens")
     for total in totals:
         grid.add_row(
-            Text.assemble(total.rule.value, _caution(total, styles)),
+            Text.assemble(total.rule.value, (_caution(total), styles.muted)),
             Text(figure(total.findings)),
             Text("\n").join(_total_tokens(total, styles)),
         )
@@ -210,8 +229,8 @@ def _place(finding: Finding, styles: Styles) -> Text:
     return Text.assemble((f"{finding.line}:{finding.column}", styles.muted))
 
 
-def _caution(found: Finding | RuleTotal, styles: Styles) -> tuple[str, Style]:
+def _caution(found: Finding | RuleTotal) -> str:
     opt_in = found.fixable - found.safe
     if found.rule in SUGGESTIONS or not opt_in:
-        return " (suggestion)" if opt_in else "", styles.muted
-    return f" ({opt_in:,} opt-in)" if found.safe else " (opt-in)", styles.muted
+        return " (suggestion)" if opt_in else ""
+    return f" ({opt_in:,} opt-in)" if found.safe else " (opt-in)"

@@ -1,5 +1,6 @@
-"""Going from a folder, a log or a dataset to one of its texts, and back."""
+"""Going from a row of the Outline to its pieces, ids and bytes, and back."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from tokui.analysis.outline.source import Excerpt
@@ -19,7 +20,7 @@ class BrowseCommands(Commands):
         self._screen, self._files = main_screen, files
         self._turned_special_on = False
         browser = self.workspace.browser
-        browser.open, browser.come_back = self._open, self._come_back
+        browser.open, browser.enter, browser.come_back = self._open, self._enter, self._come_back
 
     async def start(self, browsed: Browsed) -> None:
         self.workspace.browser.start(browsed)
@@ -27,29 +28,55 @@ class BrowseCommands(Commands):
         await self._screen.show_view("outline")
 
     def _come_back(self) -> None:
+        workspace, browser = self.workspace, self.workspace.browser
+        if browser.entered is not workspace.document:
+            browser.hide(workspace.document)
+            self._show_outline()
+        elif workspace.parked and browser.excerpt_in(workspace.document):
+            self._files.leave_sample(self._show_outline)
+        else:
+            self._show_outline()
+
+    def _show_outline(self) -> None:
         workspace = self.workspace
+        workspace.browser.set_entered(None)
         if self._turned_special_on:
             workspace.encodings.set_switches(special=False)
             self._turned_special_on = False
         workspace.announce(None)
         self._screen.app.clear_notifications()
-        workspace.browser.hide(workspace.document)
         workspace.show_view("outline", "outline")
+
+    def _enter(self, excerpt: Excerpt | None) -> None:
+        """Show the document in Explore, or set it aside and show what the model reads of it."""
+        workspace = self.workspace
+        if excerpt:
+            self._show_excerpt(excerpt, workspace.park_document)
+            workspace.announce("This is a copy of what the model reads.")
+        else:
+            self.host.notify_info(f"{self.host.keymap.label('back')} goes back to the Outline.")
+        workspace.browser.set_entered(workspace.document)
+        workspace.show_view("explore", "editor")
 
     def _open(self, target: Excerpt | Path) -> None:
         if isinstance(target, Excerpt):
-            self._files.leave(lambda: self._show_excerpt(target))
+
+            def show() -> None:
+                self._show_excerpt(target, self.workspace.replace_document)
+                self._show_document()
+
+            self._files.leave(show)
         elif target.absolute() == self.workspace.document.origin.path:
             self._show_document()
         else:
             self._files.open(target, self._show_document)
 
-    def _show_excerpt(self, excerpt: Excerpt) -> None:
-        self.workspace.replace_document(Document(excerpt.text, title=excerpt.name))
+    def _show_excerpt(self, excerpt: Excerpt, show: Callable[[Document], None]) -> None:
+        show(document := Document(excerpt.text, title=excerpt.name))
+        self.workspace.browser.set_excerpt(document, excerpt)
         if excerpt.special and not self.workspace.encodings.special:
             self.workspace.encodings.set_switches(special=True)
             self._turned_special_on = True
-        self._show_document()
 
     def _show_document(self) -> None:
         browser = self.workspace.browser

@@ -74,10 +74,14 @@ class HelpCommands(Commands):
         if pane is screen.editor:
             sections[view] += f", after {self.host.keymap.label('next_pane')}"
             sections["editor"] = "In the editor"
+        if view == "outline":
+            extra = {"chat": "In a request", "savings": "In the list of what can be saved"}
+            sections = {view: sections[view], **extra, **sections}
         for scope, title in sections.items():
             own = [action for action in actions.values() if action.scope == scope]
+            own += [actions["search"]] * (scope == view != "explore")
             if own:
-                page.append(self._keys(title, own, unbound=scope == view))
+                page.append(self._keys(title, own, unbound=scope not in ("app", "editor")))
         key, palette_key = self.host.keymap.label("next_pane"), self.host.keymap.label("palette")
         page.append(
             Text(
@@ -96,6 +100,6 @@ class HelpCommands(Commands):
         for action in actions:
             keys = self.host.keymap.labels(action.id)[:2]
             if keys or unbound:
-                title = action.title.removeprefix(f"{action.scope.title()}: ")
+                title = action.title.rpartition(": ")[2] if unbound else action.title
                 grid.add_row(Text(", ".join(keys) or "palette", styles.accent), Text(title))
         return grid

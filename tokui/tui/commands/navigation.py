@@ -3,6 +3,7 @@
 from tokui.settings import remember
 from tokui.tui.commands import Commands
 from tokui.tui.commands.files import FileCommands
+from tokui.tui.dialogs.basic import Prompt
 from tokui.tui.host import Host
 from tokui.tui.keys.views import VIEWS
 from tokui.tui.main_screen import MainScreen
@@ -14,9 +15,10 @@ class NavigationCommands(Commands):
     def __init__(self, host: Host, main_screen: MainScreen, files: FileCommands) -> None:
         super().__init__(host)
         self._screen, self._files = main_screen, files
+        self._query = ""
 
-    async def action_view(self, id: str) -> None:
-        await self._screen.show_view(id)
+    async def action_view(self, id: str, mode: str = "") -> None:
+        await self._screen.show_view(id, mode)
 
     async def action_next_view(self) -> None:
         await self._step_view(1)
@@ -56,6 +58,14 @@ class NavigationCommands(Commands):
     def action_replace(self) -> None:
         self._screen.find_bar.begin(to_replace=True)
 
+    def action_search(self) -> None:
+        def search(query: str) -> None:
+            self._query = query
+            self._screen.pane.search(query)
+
+        about = "Goes to the next row that has these letters. Accept them again for the one after."
+        self.host.show_dialog(Prompt("Search", about, self._query), search)
+
     def action_zoom(self) -> None:
         self.workspace.zoom(not self.workspace.focus.zoomed)
 
@@ -74,6 +84,8 @@ class NavigationCommands(Commands):
             workspace.focus_pane("editor")
         elif document.selection:
             document.move(document.cursor)
+        elif workspace.browser.entered is document:
+            workspace.browser.come_back()
         elif workspace.parked:
             self._files.leave_sample()
         elif workspace.browser.browsed:

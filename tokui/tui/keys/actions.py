@@ -1,8 +1,6 @@
 """The one table of actions. It feeds the keys, the palette, the footer and the help."""
 
-from dataclasses import replace
-
-from tokui.tui.keys.views import VIEWS, Action
+from tokui.tui.keys.views import VIEW_ACTIONS, VIEWS, Action
 
 _MOVES = {
     "left": ("left", "left"),
@@ -60,6 +58,20 @@ ACTIONS = (
             synonyms=view.synonyms,
         )
         for view in VIEWS
+    ),
+    Action(
+        "chat",
+        "Outline: count the text as a chat request",
+        "f4, alt+3",
+        call=("view", "outline", "chat"),
+        synonyms="messages tools conversation api mcp",
+    ),
+    Action(
+        "savings",
+        "Outline: make the text shorter, as `tokui lint` does",
+        "f6, alt+5",
+        call=("view", "outline", "savings"),
+        synonyms="savings shrink reduce compress duplicate csv",
     ),
     Action("tokenizer", "Tokenizer: how it works", call=("view", "explain")),
     Action("previous_view", "Previous view", "alt+p", synonyms="back tab"),
@@ -176,7 +188,8 @@ ACTIONS = (
     Action("replace_all", "Replace all matches", "ctrl+r", "Replace all", "replace"),
     Action("replace_skip", "Skip this match", "down", "Skip", "replace", ("find_next",)),
     Action("replace_back", "Go back to the query", "tab", "Query", "replace", ("find_switch",)),
-    *(replace(action, scope=view.id) for view in VIEWS for action in view.actions),
+    *VIEW_ACTIONS,
+    Action("search", "Search the rows of this view", "slash", scope="list", synonyms="find"),
     Action("newline", "Start a new line", "enter, ctrl+j, shift+enter", scope="editor"),
     Action("tab", "Type a tab, or indent the selected lines", "tab", scope="editor"),
     Action("indent", "Indent the line", scope="editor"),

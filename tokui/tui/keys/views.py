@@ -1,6 +1,6 @@
 """The views, in the order of their tabs, each with its own actions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,16 +37,54 @@ class View:
         return self.page_of or self.title
 
 
+# The Outline has these keys too, while it shows a request or the list of what can be saved.
+_REQUEST_ACTIONS = (
+    Action(
+        "chat_go", "Request: explore this part, or go to the error", "enter", call=("outline_go",)
+    ),
+    Action("chat_sort", "Request: sort by size, or as sent", "s", call=("outline_sort",)),
+    Action("chat_model", "Request: use its own model", "m"),
+    Action(
+        "chat_all",
+        "Request: list all the requests, or open one",
+        "r",
+        call=("outline_open", None),
+        synonyms="batch total json lines",
+    ),
+    Action(
+        "chat_labels",
+        "Request: show or hide the training labels",
+        "l",
+        synonyms="mask loss fine-tuning",
+    ),
+    Action(
+        "chat_ask",
+        "Request: ask the provider's API for its count",
+        "a",
+        synonyms="remote anthropic claude openai gemini",
+    ),
+    Action("chat_template", "Request: use a template file", "t", synonyms="chat jinja"),
+    Action("chat_own_template", "Request: use the model's own template"),
+    Action("chat_arguments", "Request: set template arguments", "v", synonyms="variables"),
+    Action("chat_generation_prompt", "Request: turn the generation prompt on or off", "g"),
+)
+_SAVINGS_ACTIONS = (
+    Action("savings_fix", "Savings: apply this fix", "enter", "Fix", call=("outline_go",)),
+    Action("savings_fix_rule", "Savings: apply every fix of this rule", "r", "Fix this rule"),
+    Action("savings_fix_all", "Savings: apply all safe fixes", "a", "Fix all"),
+    Action("savings_go", "Savings: go to the finding", "g", "Go to", call=("outline_edit",)),
+)
+
 VIEWS = (
     View("explore", "Explore", "pieces, ids, bytes and counts", "f2, alt+1"),
     View(
         "outline",
         "Outline",
-        "where the tokens go, section by section",
+        "where the tokens go, and what can be cut",
         "f10, alt+9",
         "outline.view:OutlineView",
         (
-            Action("outline_go", "Outline: go to this part, or open this file or row", "enter"),
+            Action("outline_go", "Outline: show this row's pieces, ids and bytes", "enter"),
             Action("outline_leave_out", "Outline: leave this part out as a trial", "space"),
             Action("outline_apply", "Outline: delete the parts that are left out", "a"),
             Action("outline_clear", "Outline: put back the parts that are left out", "c"),
@@ -65,67 +103,28 @@ VIEWS = (
                 call=("outline_step", 1),
             ),
             Action("outline_miss", "Outline: the next cache miss of a log", "m"),
-            Action("outline_edit", "Outline: edit the dataset's file as a text", "e"),
+            Action("outline_edit", "Outline: edit this part, or the dataset's file", "e"),
             Action("outline_reload", "Outline: read the folder, log or dataset again", "r"),
             Action("outline_notes", "Outline: list what was skipped or not understood", "n"),
+            Action(
+                "outline_open_all",
+                "Outline: open all rows",
+                "plus, asterisk",
+                call=("outline_open", True),
+            ),
+            Action(
+                "outline_close_all",
+                "Outline: close all rows",
+                "minus",
+                call=("outline_open", False),
+            ),
+            Action("outline_fix", "Outline: apply the safe fixes in this row", "f"),
+            Action("outline_savings", "Outline: list what can be saved, or go back", "w"),
+            Action("outline_as_text", "Outline: count a request as written, or as read", "x"),
+            *(replace(action, scope="chat") for action in _REQUEST_ACTIONS),
+            *(replace(action, scope="savings") for action in _SAVINGS_ACTIONS),
         ),
         synonyms="tree sections headings breakdown largest sizes",
-    ),
-    View(
-        "chat",
-        "Chat",
-        "the tokens of each message and tool in a request",
-        "f4, alt+3",
-        "chat:ChatView",
-        (
-            Action(
-                "chat_go", "Chat: go to this part, or to the error, in the text", "enter", "Go to"
-            ),
-            Action("chat_sort", "Chat: sort by size, or in the order sent", "s", "Sort"),
-            Action("chat_model", "Chat: use the request's own model", "m", "Request's model"),
-            Action(
-                "chat_all",
-                "Chat: list all the requests, or show one",
-                "r",
-                synonyms="batch total json lines",
-            ),
-            Action(
-                "chat_labels",
-                "Chat: show or hide the training labels",
-                "l",
-                "Labels",
-                synonyms="mask loss fine-tuning training",
-            ),
-            Action(
-                "chat_ask",
-                "Chat: ask the provider's API for this request's count",
-                "a",
-                synonyms="remote anthropic claude openai gemini",
-            ),
-            Action("chat_template", "Chat: use a template file", "t", synonyms="jinja"),
-            Action("chat_own_template", "Chat: use the model's own template"),
-            Action("chat_arguments", "Chat: set template arguments", "v", synonyms="variables"),
-            Action("chat_generation_prompt", "Chat: turn the generation prompt on or off", "g"),
-        ),
-        synonyms="request messages tools conversation api mcp",
-        page_of="Outline",
-    ),
-    View(
-        "savings",
-        "Savings",
-        "make the text shorter, as `tokui lint` does",
-        "f6, alt+5",
-        "savings:SavingsView",
-        (
-            Action("savings_fix", "Savings: apply this fix", "enter", "Fix"),
-            Action(
-                "savings_fix_rule", "Savings: apply every fix of this rule", "r", "Fix this rule"
-            ),
-            Action("savings_fix_all", "Savings: apply all safe fixes", "a", "Fix all"),
-            Action("savings_go", "Savings: go to the finding", "g", "Go to"),
-        ),
-        synonyms="lint shrink reduce compress duplicate csv",
-        page_of="Outline",
     ),
     View(
         "compare",
@@ -208,3 +207,9 @@ VIEWS = (
         page_of="Tokenizer",
     ),
 )
+VIEW_ACTIONS = tuple(
+    replace(action, scope=view.id) if action.scope == "app" else action
+    for view in VIEWS
+    for action in view.actions
+)
+VIEW_OF_SCOPE = {view.id: view.id for view in VIEWS} | {"chat": "outline", "savings": "outline"}

@@ -24,12 +24,17 @@ class Browsed(NamedTuple):
 class Browser:
     """Knows what is browsed, and whether the Outline shows that or the open document."""
 
-    def __init__(self) -> None:
+    def __init__(self, as_text: bool = False) -> None:
         self.browsed: Browsed | None = None
         self.visits = 0  # how often the browsed tree has been brought back
+        self.encoding = ""  # the name of the one that counted it
+        self.as_text = as_text  # the user asked for the file's own tokens
+        self.entered: Document | None = None  # Esc goes from this document back to its Outline
+        self._excerpt: tuple[Document, Excerpt] | None = None  # the last one that was opened
         self._hidden_document: Document | None = None
         # The ways from the tree to a text and back. The commands set them.
         self.open: Callable[[Excerpt | Path], None] = lambda target: None
+        self.enter: Callable[[Excerpt | None], None] = lambda excerpt: None
         self.come_back: Callable[[], None] = lambda: None
 
     def start(self, browsed: Browsed) -> None:
@@ -43,6 +48,18 @@ class Browser:
     def reveal(self) -> None:
         """Show the open document in the Outline."""
         self._hidden_document = None
+
+    def set_encoding(self, name: str) -> None:
+        self.encoding = name
+
+    def set_entered(self, document: Document | None) -> None:
+        self.entered = document
+
+    def set_excerpt(self, document: Document, excerpt: Excerpt) -> None:
+        self._excerpt = document, excerpt
+
+    def excerpt_in(self, document: Document) -> Excerpt | None:
+        return self._excerpt[1] if self._excerpt and self._excerpt[0] is document else None
 
     def hides(self, document: Document) -> bool:
         return document is self._hidden_document

@@ -36,13 +36,15 @@ class Focus:
     finding: bool = False  # the find bar is open, and takes the keys
     replacing: bool = False  # the find bar holds the replacement, and not the query
     zoomed: bool = False
+    layers: tuple[str, ...] = ("outline",)  # the scopes of the Outline, which follow what it shows
 
     @property
     def scopes(self) -> tuple[str, ...]:
         """The groups of actions whose keys work now, the most specific first."""
-        if not self.finding:
-            return self.pane, "cursor", "app"
-        return ("replace", "find", "app") if self.replacing else ("find", "app")
+        if self.finding:
+            return ("replace", "find", "app") if self.replacing else ("find", "app")
+        own = self.layers if self.pane == "outline" else (self.pane,)
+        return *own, *["list"] * (self.pane == self.view), "cursor", "app"
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,12 +75,13 @@ class Workspace:
         workers: Workers,
         changed: Callable[[], None],
         charset: str | None = None,
+        as_text: bool = False,
     ) -> None:
         self.settings, self.styles, self.workers = settings, styles, workers
         self.changed = changed  # asks for the screen to be drawn again
         self.edited: list[Callable[[Change], None]] = []
         self.focus = Focus()
-        self.browser = Browser()
+        self.browser = Browser(as_text)
         self.hidden_panes = frozenset(settings.hidden_panes)
         self.search = Search(workers)
         self.charset = charset  # for the files that are opened
@@ -96,7 +99,7 @@ class Workspace:
         self.hover: Spot | None = None
         self.looking_at: int | None = None  # where the user scrolled to, away from the cursor
         self.snapshot: Snapshot | None = None
-        self.request_report: ChatReport | None = None  # the Chat view's, for the status line
+        self.request_report: ChatReport | None = None  # the Outline's, for the status line
         self.remote: RemoteCount | None = None
         self._passages = Passages(document.buffer, None)
         self._pointed: tuple[tuple[int, int], Spot, Spot] | None = None
@@ -183,7 +186,7 @@ class Workspace:
         return read_file(path, self.charset)
 
     def show_view(self, view: str, pane: str) -> None:
-        self._set_focus(Focus(view, pane))
+        self._set_focus(Focus(view, pane, layers=self.focus.layers))
 
     def toggle_pane(self, pane: str) -> None:
         """Hide one of the explorer's panes, or show it again."""
@@ -193,6 +196,11 @@ class Workspace:
 
     def focus_pane(self, pane: str, *, finding: bool = False, replacing: bool = False) -> None:
         self._set_focus(replace(self.focus, pane=pane, finding=finding, replacing=replacing))
+
+    def set_layers(self, layers: tuple[str, ...]) -> None:
+        if layers != self.focus.layers:
+            self.focus = replace(self.focus, layers=layers)
+            self.changed()
 
     def zoom(self, zoomed: bool) -> None:
         self._set_focus(replace(self.focus, zoomed=zoomed))
@@ -223,7 +231,6 @@ class Workspace:
 
     def set_request_report(self, report: "ChatReport | None") -> None:
         self.request_report = report
-        self.changed()
 
     def hover_over(self, spot: Spot | None) -> None:
         if spot != self.hover:

@@ -1,13 +1,14 @@
 """The base of the views: a pane of rows that scroll, where the user may choose a row."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 
 from rich.console import RenderableType
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
 
-from tokui.errors import TokuiError
+from tokui.errors import InputError, TokuiError
 from tokui.render.panes.wrapping import Row
 from tokui.text.standins import visible
 from tokui.tui.host import Host
@@ -23,6 +24,9 @@ class ScrollingView(Pane):
         super().__init__(host)
         self.top = self.chosen = 0
         self._choices = self._height = self._list_y = 0
+        # The rows of the last painting. Those of its head have the numbers below 0.
+        self._searched: tuple[range, Callable[[int], Row]] = range(0), lambda number: ()
+        self._match: int | None = None  # the row that a search found, if it cannot be chosen
         self._drawn: dict[str, tuple[object, list[Row]]] = {}
 
     def chose(self) -> None:
@@ -64,13 +68,16 @@ class ScrollingView(Pane):
         """
         styles, head = self.workspace.styles, head[: max(height - 2, 1)]
         self._choices, self._list_y, self._height = choices, len(head), max(height - len(head), 1)
+        numbers = range(-len(head), count)
+        self._match = self._match if numbers == self._searched[0] else None
+        self._searched = numbers, lambda number: head[number] if number < 0 else line(number)
         self.top = max(min(self.top, count - self._height), 0)
         self.chosen = max(min(self.chosen, choices - 1), 0)
         stop = min(self.top + self._height, count)
         thumb = scrollbar(self.top / (count or 1), stop / count if count else 1, self._height)
-        painted = list(head)
+        painted = [self._marked(row, number) for number, row in enumerate(head, -len(head))]
         for y, number in enumerate(range(self.top, stop)):
-            segments = list(line(number))
+            segments = list(self._marked(line(number), number))
             if number < choices:
                 chosen, style = (
                     number == self.chosen,
@@ -108,10 +115,32 @@ class ScrollingView(Pane):
             self.chose()
         self.workspace.changed()
 
-    def on_mouse_scroll_down(self) -> None:
-        self.top += 3
+    def search(self, query: str) -> None:
+        numbers, line = self._searched
+        last = self.chosen if self._match is None and self._choices else self._match
+        after = 0 if last is None else last + 1 - numbers.start
+        for number in chain(numbers[after:], numbers[:after]):
+            if query.lower() in "".join(segment.text for segment in line(number)).lower():
+                self.top = max(min(max(self.top, number - self._height + 1), number), 0)
+                self._match = number
+                if 0 <= number < self._choices:
+                    self.chosen, self._match = number, None
+                    self.chose()
+                return
+        raise InputError(f"no row has “{query}”")
+
+    def _marked(self, row: Row, number: int) -> Row:
+        style = self.workspace.styles.chosen
+        return tuple(Segment.apply_style(row, post_style=style)) if number == self._match else row
+
+    def scroll(self, rows: int, y: int) -> None:
+        """Follow the mouse's wheel, at a row of the pane."""
+        self.top += rows
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self.scroll(3, event.y)
         self.workspace.changed()
 
-    def on_mouse_scroll_up(self) -> None:
-        self.top -= 3
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self.scroll(-3, event.y)
         self.workspace.changed()

@@ -23,7 +23,8 @@ Button = tuple[str | None, Text]  # the id of an action, and its label
 def document_title(workspace: Workspace) -> str:
     """The name of the text, with a dot if its file has changes that are not saved."""
     document = workspace.document
-    name = "sample" if workspace.parked and not document.origin.path else document.name
+    is_sample = workspace.parked and not workspace.browser.excerpt_in(document)
+    name = "sample" if is_sample and not document.origin.path else document.name
     mark = " •" if document.origin.path and document.modified else ""
     return shortened(visible(name), _LONGEST_NAME) + mark
 

@@ -119,6 +119,7 @@ class Pane(Rows):
     TITLE: ClassVar[str]
     HELP: ClassVar[str]
     field: Field | None = None  # it takes the keys while the pane has the focus
+    helpers: Sequence[object] = ()  # they have the handlers of some of its actions
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
@@ -147,6 +148,12 @@ class Pane(Rows):
     def focused_now(self) -> bool:
         """Unlike `has_focus`, this does not wait for a message to arrive."""
         return self.workspace.focus.pane == self.id
+
+    def enter(self, mode: str) -> None:
+        """The user chose this view."""
+
+    def search(self, query: str) -> None:
+        """Go to the next row that has these letters."""
 
     def move_cursor(self, way: str, select: bool) -> bool:
         """Handle a key that moves. Return False to leave it to the editor."""

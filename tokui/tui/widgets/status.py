@@ -1,23 +1,28 @@
 """The status line. When it is narrow, it shortens its facts and drops the least important."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 
-from tokui.count import Trust, counted
+from tokui.count import Count, Trust, counted, figure
 from tokui.encodings.base import Encoding
 from tokui.models.plan import Plan
 from tokui.models.prices import Price
 from tokui.render.panes.wrapping import Row
 from tokui.render.parts.cost import discounts, gauge, money
 from tokui.text.standins import visible
+from tokui.tui.host import Host
+from tokui.tui.state.debounced_job import DebouncedJob, Work
 from tokui.tui.widgets.base import Rows, row
 from tokui.tui.widgets.counts_pane import waiting
 
 if TYPE_CHECKING:
     from tokui.chat.report import ChatReport
 
+_LONGEST_REQUEST = 1 << 20  # characters, up to which Explore also gives what the model reads
+_PAUSE = 0.5  # seconds without typing, before that is counted again
 # The forms to try, from the widest: the highest rank to keep, and whether to use the short texts.
 _LAYOUTS = [(rank, False) for rank in (5, 4)] + [(rank, True) for rank in (4, 3, 2, 1, 0)]
 
@@ -33,9 +38,44 @@ class Status(Rows):
 
     ON_SURFACE = True
 
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self._as_read: DebouncedJob[Count | None] = DebouncedJob(self.workspace.workers)
+        self._loaded: dict[str, Encoding] = {}
+        self._may_be_request = False
+
+    def catch_up(self) -> None:
+        """Explore counts a request's JSON, so find what the model reads, and point to that."""
+        workspace, buffer = self.workspace, self.workspace.document.buffer
+        self._may_be_request = (
+            workspace.focus.view == "explore"
+            and len(buffer) <= _LONGEST_REQUEST
+            and buffer.slice(0, min(len(buffer), 8)).lstrip()[:1] in ("{", "[")
+            and not (workspace.browser.excerpt_in(workspace.document) or workspace.browser.as_text)
+        )
+        encoding, is_chosen = workspace.encoding, workspace.encoding_was_chosen
+        if not (self._may_be_request and encoding and workspace.encodings.first_count_shown):
+            return
+
+        def prepare() -> Work[Count | None]:
+            text, settings = workspace.text_later(), replace(workspace.settings, offline=True)
+
+            def work(job: object) -> Count | None:
+                from tokui.analysis.requests import RequestMeter, own_encodings
+
+                own = own_encodings(encoding, settings, is_chosen, self._loaded)
+                return (
+                    found.count if (found := RequestMeter(own, settings).of_text(text())) else None
+                )
+
+            return work
+
+        self._as_read.want((workspace.revision, encoding, is_chosen), prepare, _PAUSE)
+
     def paint(self, width: int, height: int) -> Sequence[Row]:
         if self.workspace.is_browsing:  # the document is hidden, so its counts would mislead
-            return [row(Text(" ") + self._encoding_name().text)]
+            name = self.workspace.browser.encoding
+            return [row(Text(" ") + (Text(visible(name)) if name else self._encoding_name().text))]
         sides = list(self._counts()), list(self._place())
         dot = Text(" · ", self.workspace.styles.muted)
         for rank, short in _LAYOUTS:
@@ -51,21 +91,26 @@ class Status(Rows):
         workspace, styles = self.workspace, self.workspace.styles
         slot, encoding = workspace.encodings.active, workspace.encoding
         total = slot.index.total if slot.index else None
-        report = workspace.request_report if workspace.focus.view == "chat" else None
-        if total is None or encoding is None:
+        report = workspace.request_report if workspace.focus.view == "outline" else None
+        if report and len(workspace.document.buffer):
+            yield from self._request(report)
+        elif total is None or encoding is None:
             is_counting = slot.index is not None and not slot.index.error
             words = ("total pending, " if is_counting else "") + waiting(slot)
             yield from (_Fact(0, Text(words, styles.warning)), self._encoding_name())
-        elif report and len(workspace.document.buffer):
-            yield from self._request(report)
         else:
             yield from self._text(total.tokens, encoding)
+            if self._may_be_request and (read := self._as_read.result) and not self._as_read.error:
+                words = f"the model reads {figure(read.tokens, read.trust)}"
+                yield _Fact(
+                    1, Text(f"{words} (see Outline)", styles.accent), Text(words, styles.accent)
+                )
             if total.lossy:
                 yield _Fact(2, Text("drops text", styles.warning))
         yield from self._switches(bool(total and total.special_strings))
 
     def _request(self, report: "ChatReport") -> Iterator[_Fact]:
-        """The figures of the request in the Chat view, which are not those of its JSON text."""
+        """The figures of the request in the Outline, which are not those of its JSON text."""
         styles, count = self.workspace.styles, counted(report.tokens, "token", report.trust)
         yield _Fact(0, Text(f"request: {count}", styles.heading))
         active = self.workspace.encoding  # in a list of requests, each may have its own model

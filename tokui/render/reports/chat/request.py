@@ -172,10 +172,10 @@ def remarks(report: ChatReport, styles: Styles, hint: str = "") -> list[Text]:
     return lines + [Text(f"! {visible(text[:500])}", styles.warning) for text in warnings]
 
 
-def reading(report: ChatReport, styles: Styles, limit: int = 20_000) -> Text:
+def reading(report: ChatReport, styles: Styles, limit: int = 20_000, *, noted: bool = True) -> Text:
     """The first `limit` characters that the model reads, with special tokens marked."""
     text = Text(overflow="fold")
-    if report.reading_note:
+    if noted and report.reading_note:
         text.append(f"{report.reading_note}\n", styles.muted)
     left = limit
     for shown, mark in report.reading:

@@ -1,6 +1,6 @@
 """Draw several chat requests: a row for each, and their total."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from rich.table import Table
 from rich.text import Text
@@ -11,11 +11,9 @@ from tokui.count import Trust, counted, figure, lowest
 from tokui.models.prices import total_cost
 from tokui.render.parts.cost import money
 from tokui.render.parts.styles import Styles
-from tokui.render.parts.tables import left_out, table
+from tokui.render.parts.tables import table
 from tokui.render.reports.chat.request import over_limit, plan_words
 from tokui.text.standins import visible
-
-_REMARKS = 3  # the most warnings that the view shows above its list
 
 
 def requests_table(reports: Sequence[ChatReport], styles: Styles) -> Table:
@@ -35,23 +33,6 @@ def requests_table(reports: Sequence[ChatReport], styles: Styles) -> Table:
         style=styles.strong,
     )
     return grid
-
-
-def summary(reports: Sequence[ChatReport], styles: Styles) -> Iterator[Text]:
-    """The total, for the top of the Chat view."""
-    tokens, cost, trust = _totals(reports)
-    facts = [*filter(None, [trust.label])]
-    if cost is not None:
-        plan = plan_words(reports)
-        facts.append(money(cost, trust) + (f" ({plan})" if plan else ""))
-    total = f"{counted(tokens, 'token', trust)} in {counted(len(reports), 'request')}"
-    yield Text.assemble((total, styles.heading), (" · ".join(["", *facts]), styles.muted))
-    if over := sum(report.fits is False for report in reports):
-        yield Text(f"Too long for the model: {counted(over, 'request')}", styles.error)
-    remarks = distinct_remarks(reports)
-    yield from (Text(f"! {visible(text[:300])}", styles.warning) for text in remarks[:_REMARKS])
-    yield from left_out(len(remarks) - _REMARKS, "more warning", styles)
-    yield Text()
 
 
 def outline_header(outline: Outline, styles: Styles, width: int) -> list[Text]:
@@ -87,19 +68,6 @@ def distinct_remarks(reports: Sequence[ChatReport], hint: str = "") -> list[str]
         for text in (*report.warnings, *hints, *(f"Not counted: {it}." for it in report.uncounted)):
             places.setdefault(text, report.request.title)
     return [f"{place}: {text}" if place else text for text, place in places.items()]
-
-
-def request_rows(reports: Sequence[ChatReport], styles: Styles, width: int) -> Iterator[Text]:
-    """One line of at most `width` cells for each request."""
-    rows = [_cells(report, styles) for report in reports]
-    widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
-    for cells in rows:
-        for index, (cell, size) in enumerate(zip(cells, widths, strict=True)):
-            cell.align("right" if index < 3 else "left", size)
-        line = Text("  ", no_wrap=True).join(cells)
-        line.rstrip()
-        line.truncate(max(width, 1), overflow="ellipsis")
-        yield line
 
 
 def _cells(report: ChatReport, styles: Styles) -> list[Text]:

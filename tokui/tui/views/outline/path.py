@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.text import Text
 
 from tokui.analysis.outline.source import Arrangement, Excerpt, OutlineSource, SourceOptions
-from tokui.analysis.outline.tree import Outline
+from tokui.analysis.outline.tree import Node, Outline
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError, TokuiError
 from tokui.render.reports.outline import header_rows
@@ -63,7 +63,10 @@ class PathSubject(Subject):
             budget=workspace.plan.budget,
         )
         # Opening a text makes a new copy of the encoding, so the copies are told apart by value.
-        made_for = encoding.name, encoding.model, encoding.special, encoding.bos_eos, options.budget
+        made_for: object = encoding.name, encoding.model, encoding.special, encoding.bos_eos
+        if self.browsed.source.follows and not workspace.encoding_was_chosen:
+            made_for = None  # a log has its own model
+        made_for = made_for, options.budget
         if made_for != self._made_for or self._source is None:
             self._source = self.browsed.source(self.browsed.input, options)
             self._made_for, self.outline, self._is_complete = made_for, None, False
@@ -71,6 +74,7 @@ class PathSubject(Subject):
         elif self._visits != workspace.browser.visits and self._source.opens_files:
             self._read_again()  # the user may have saved a file
         self._visits = workspace.browser.visits
+        workspace.browser.set_encoding(self.outline.encoding if self.outline else "")
         if not self._needs_read:  # a new order must not cancel the reading
             self._asked = self._arrangement
         source = self._source
@@ -103,8 +107,9 @@ class PathSubject(Subject):
         offered = {
             ("outline_previous_call outline_next_call", "call"): outline and outline.calls > 1,
             ("outline_miss", "next miss"): outline and outline.misses,
-            ("outline_go", "open"): True,
-            ("move_right", "expand"): source.opens_files,
+            ("outline_go", "explore"): True,
+            ("search", "search"): True,
+            ("chat_labels", "labels"): outline and outline.kind == "dataset",
             ("outline_group", "group"): source.groupings,
             ("outline_sort", "sort"): True,
             ("outline_reload", "reload"): source.opens_files,
@@ -112,18 +117,32 @@ class PathSubject(Subject):
         }
         return [hint for hint, applies in offered.items() if applies]
 
+    def reader(self, node: Node) -> Callable[[], Excerpt | Path | None]:
+        source = self._source
+
+        def read() -> Excerpt | Path | None:
+            """A node that has no text of its own shows that of its first child."""
+            inner = node
+            while source and inner.children and not (inner.excerpt or source.opens_files):
+                inner = inner.children[0]
+            return inner.excerpt() if inner.excerpt else source.open(inner) if source else None
+
+        return read
+
     def go(self) -> None:
         row, source = self.cursor.row, self._source
         if row is None or source is None:
             return
-        if row.node.children:
-            self.cursor.toggle()
+        if row.node.children and not row.node.excerpt:
+            self.cursor.go_in()
             return
 
         def show(target: Excerpt | Path | None) -> None:
             if target is None:
                 raise InputError(f"{row.node.label}: there is no text to show")
             if self.workspace.is_browsing:
+                if source.follows and self.outline:  # Explore then splits it as the tree counted it
+                    self.workspace.suggest_encoding(self.outline.encoding)
                 self.workspace.browser.open(target)
 
         if source.opens_files:
@@ -131,7 +150,8 @@ class PathSubject(Subject):
         else:  # finding a row in a large file takes a while
             if self._opening:
                 self._opening.cancel()
-            self._opening = self.workspace.workers.start(lambda job: source.open(row.node), show)
+            read = self.reader(row.node)
+            self._opening = self.workspace.workers.start(lambda job: read(), show)
 
     def sort(self) -> str:
         order = _next(self.browsed.source.orders, self._arrangement.order)

@@ -2,12 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 
-from tokui.analysis.outline.tree import FOLDER, Outline
+from tokui.analysis.outline.tree import FOLDER, Node, Outline
+from tokui.count import EXACT, figure
 from tokui.errors import InputError
 from tokui.render.panes.wrapping import Row
 from tokui.render.reports.outline import TreeLayout
@@ -15,98 +17,144 @@ from tokui.text.standins import visible
 from tokui.tui.dialogs.basic import InfoDialog
 from tokui.tui.host import Host
 from tokui.tui.views.base import ScrollingView
-from tokui.tui.views.outline.document import DocumentSubject
+from tokui.tui.views.outline.pane import FIX, DetailPane, Page, labels_page, reading_page
 from tokui.tui.views.outline.path import PathSubject
+from tokui.tui.views.outline.request import RequestKeys
 from tokui.tui.views.outline.subject import Subject
-from tokui.tui.widgets.base import row
+from tokui.tui.widgets.base import caveats_of, row
+
+if TYPE_CHECKING:
+    from tokui.chat.report import ChatReport
+    from tokui.tui.views.outline.document import DocumentSubject
+    from tokui.tui.views.outline.savings import Found, SavingsSubject
 
 _FAR = 1 << 30
+_LOWEST_WITH_PANE = 12  # rows
+_TALL_PANE = 10  # rows, from which a row's best fix is shown above its text
 
 
 class OutlineView(ScrollingView):
-    """Draws the tree of the document, or of the folder, log or dataset that is browsed."""
+    """Draws the tree of the document, of its savings, or of a folder, a log or a dataset."""
 
     TITLE = "Outline"
     HELP = (
-        "Where the tokens go. Each row shows a part's tokens and its share of the total, and the "
-        "rows under it add up to it. The arrow keys open and close a row. In a text, the last "
-        "column is the change since you opened it. Leave parts out as a trial to see the new "
-        "total and price; the text changes only when you apply the trial. Start the app with a "
-        "folder, an agent's log or a dataset to see its tree here."
+        "Where the tokens go, and what you can cut. The rows under a row add up to it, and the "
+        "arrow keys open and close it. A request is counted as the model reads it; ◆ marks a cache "
+        "breakpoint. “can save” is what a row's safe fixes save. A figure in brackets is for fixes "
+        "that can change the meaning. Leave parts out as a trial to see the new total and price; "
+        "the text changes only when you apply the trial. Shift with an arrow key scrolls the pane "
+        "under the tree. Start the app with a folder, a log or a dataset to see its tree here."
     )
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self._document: DocumentSubject | None = None
+        self._keys = RequestKeys(host, self._with_report)
+        self.helpers = [self._keys]
+        self._documents: list[SavingsSubject] = []  # of the open one, and of the one set aside
         self._path: PathSubject | None = None
-        self._waiting: deque[Callable[[], object]] = deque()  # keys pressed before the tree came
+        self._pane = DetailPane(self.workspace)
+        self._mode, self._shows_labels = "", False
+        self._waiting: deque[tuple[Callable[[], object], Subject | None]] = deque()
         self._in_sight: object = None  # the chosen row, when it was last scrolled to
-        self._first_y = 0
+        self._tree_rows = range(0)  # on the screen
+        self._layout: tuple[object, TreeLayout] | None = None
         self._lines: tuple[object, list[Row]] = None, []
 
     @property
     def subject(self) -> Subject:
-        document, browser = self.workspace.document, self.workspace.browser
-        if browser.browsed and browser.hides(document):
+        browser = self.workspace.browser
+        if browser.browsed and browser.hides(self.workspace.document):
             if self._path is None or self._path.browsed is not browser.browsed:
                 self._path = PathSubject(self.host, self._run_waiting, browser.browsed)
             return self._path
-        if self._document is None or self._document.document is not document:
-            self._document = DocumentSubject(self.host, self._run_waiting)
-        return self._document
+        return self._savings if self._mode == "savings" else self._savings.parts
 
     @property
     def is_busy(self) -> bool:
-        return bool(self.workspace.encoding) and not self.subject.is_current
+        is_current = self._worker.is_current and not self._pane.job.pending
+        return bool(self.workspace.encoding) and not is_current
+
+    def enter(self, mode: str) -> None:
+        """In the mode `chat`, plain text is one user message. `savings` lists the fixes by rule."""
+        self._mode = mode
+        self.workspace.browser.set_entered(None)
+        if not isinstance(self.subject, PathSubject):
+            self._savings.parts.wraps_text = mode == "chat"
+            self._savings.parts.seeks_request = True
+        self._set_layers()
 
     def catch_up(self) -> None:
         if encoding := self.workspace.encoding:
-            self.subject.catch_up(encoding)
-        if self.subject.error or not self.focused_now:
+            self._worker.catch_up(encoding)
+        subject = self.subject
+        if subject.error or not self.focused_now:
             self._waiting.clear()
+        self._set_layers()
+        report = subject.report
+        self.workspace.set_request_report(report if subject.outline else None)
+        if chosen := subject.cursor.row:
+            about = subject, chosen.path, self._shows_labels
+            version = subject.outline, self._found, self._fix_keys
+            self._pane.show(about, version, self._page(subject, chosen.node))
 
     def paint(self, width: int, height: int) -> Sequence[Row]:
         subject, slot = self.subject, self.workspace.encodings.active
-        outline = subject.outline
-        subject.room = height - (self._first_y or 2)
-        about = subject.name, subject.activity(), self._about(outline) if outline else ""
-        self.caption(" · ".join(filter(None, about)), self._hints(subject, width))
+        outline, error = subject.outline, subject.error
+        pane = 0 if height < _LOWEST_WITH_PANE else height // (2 if self._shows_labels else 3)
+        subject.room = height - (self._tree_rows.start or 2) - pane
+        if self._pane.width != width:
+            self._pane.width = width
+            self.workspace.changed()
+        self._caption(subject, outline, width)
         if slot.index is None:
             return self.message(slot.error or f"Loading {slot.name}…", width)
-        if subject.error or outline is None:
+        if outline is None or (error and outline.kind != "request"):
             waiting = subject.activity().capitalize() or "Working…"
-            return self.trouble(subject.error, width) or self.message(waiting, width)
-        head = self._head(subject, outline, width)[: max(height - 3, 1)]
-        if not len(subject.cursor.rows):
-            return [*head, *self.message(_why_empty(subject, outline), width)]
-        return self._tree(subject, outline, head, width, height)
+            return self.trouble(error, width) or self.message(waiting, width)
+        head = [*self.trouble(error, width), *self._head(subject, outline, width)]
+        head, count = head[: max(height - 4, 1)], len(subject.cursor.rows)
+        if not count:
+            return [*head, (), *self.message(_why_empty(subject, outline), width)]
+        above = min(height - pane, len(head) + count + 2)
+        tree = self._tree(subject, outline, head, width, above if pane else height)
+        if not pane:
+            return tree
+        lines = self._pane.lines(width, height - above, self.key_hint("select_down"))
+        return [*tree, *[()] * (above - len(tree)), *lines]
 
     def move_cursor(self, way: str, select: bool) -> bool:
-        def move() -> None:
-            subject, page = self.subject, max(self.subject.room - 1, 1)
-            steps = {"down": 1, "page_down": page, "end": _FAR, "line_end": _FAR}
-            steps |= {"up": -1, "page_up": -page, "start": -_FAR, "line_start": -_FAR}
-            if way == "right":
-                subject.cursor.go_in()
-            elif way == "left":
-                subject.cursor.go_out()
-            else:
-                subject.cursor.choose(subject.cursor.chosen + steps.get(way, 0))
-            self._in_sight = None
-            subject.moved()
+        page = max(self.subject.room - 1, 1)
+        steps = {"down": 1, "page_down": page, "end": _FAR, "line_end": _FAR}
+        steps |= {"up": -1, "page_up": -page, "start": -_FAR, "line_start": -_FAR}
 
-        self._when_current(move)
+        def move() -> None:
+            cursor = self.subject.cursor
+            if way in ("left", "right"):
+                (cursor.go_out if way == "left" else cursor.go_in)()
+            else:
+                cursor.choose(cursor.chosen + steps.get(way, 0))
+            self._moved()
+
+        if select:
+            self._pane.top = max(self._pane.top + min(steps.get(way, 0), page), 0)
+        else:
+            self._when_current(move)
         return True
+
+    def search(self, query: str) -> None:
+        def find() -> None:
+            if not self.subject.search(query):
+                raise InputError(f"no row has “{query}”")
+            self._moved()
+
+        self._when_current(find)
 
     def on_click(self, event: events.Click) -> None:
         """A click chooses a row, and a click on the chosen row opens or closes it."""
         event.prevent_default()  # the base class would choose a row of its own
         at, cursor = event.get_content_offset(self), self.subject.cursor
-        if (
-            at is not None
-            and at.y >= self._first_y
-            and (number := self.top + at.y - self._first_y) < len(cursor.rows)
-        ):
+        if at is not None and at.y in self._tree_rows:
+            number = self.top + at.y - self._tree_rows.start
             was_chosen = number == cursor.chosen
             cursor.choose(number)
             if was_chosen:
@@ -114,20 +162,45 @@ class OutlineView(ScrollingView):
             self.subject.moved()
         self.workspace.changed()
 
+    def scroll(self, rows: int, y: int) -> None:
+        if y > self._tree_rows.stop:
+            self._pane.top = max(self._pane.top + rows, 0)
+        else:
+            self.subject.top += rows
+
     def action_outline_go(self) -> None:
-        self._when_current(self.subject.go)
+        if self.subject.error and self.subject.is_current:
+            self.subject.edit()
+        else:
+            self._when_current(self.subject.go)
+
+    def action_outline_edit(self) -> None:
+        if self.subject.error or isinstance(self.subject, PathSubject):
+            self.subject.edit()
+        else:
+            self._when_current(self.subject.edit)
 
     def action_outline_leave_out(self) -> None:
-        self._when_current(self._of_document().leave_out)
+        self._when_current(self._parts().leave_out)
 
     def action_outline_apply(self) -> None:
-        self._when_current(self._of_document().apply_trial)
+        self._when_current(self._parts().apply_trial)
 
     def action_outline_clear(self) -> None:
-        self._when_current(self._of_document().clear_trial)
+        self._when_current(self._parts().clear_trial)
+
+    def action_outline_as_text(self) -> None:
+        parts = self._parts()
+        parts.as_text = not parts.as_text
+        how = "as it is written" if parts.as_text else "as the model reads it"
+        self.host.notify_info(f"A request is counted {how}.")
 
     def action_outline_sort(self) -> None:
         self._when_current(lambda: self._rearranged(f"Sorted by {self.subject.sort()}."))
+
+    def action_outline_open(self, is_open: bool | None) -> None:
+        """Open or close every row. With None, close them if any is open, or else open one."""
+        self._when_current(lambda: self.subject.cursor.open_all(is_open))
 
     def action_outline_group(self) -> None:
         subject = self._of_path()
@@ -139,106 +212,236 @@ class OutlineView(ScrollingView):
     def action_outline_miss(self) -> None:
         self._when_current(self._of_path().next_miss)
 
-    def action_outline_edit(self) -> None:
-        self._of_path().edit()
-
     def action_outline_reload(self) -> None:
         self._of_path().reload()
 
     def action_outline_notes(self) -> None:
-        outline = self.subject.outline
-        if not (outline and (notes := [*outline.errors, *outline.notes])):
+        subject, outline = self.subject, self.subject.outline
+        notes = [*subject.warnings(outline), *outline.notes] if outline else []
+        if not (lines := [*subject.details(), *(Text(visible(note)) for note in notes)]):
             raise InputError("nothing was skipped")
-        self.host.show_dialog(InfoDialog("Notes", Text("\n".join(map(visible, notes)))))
+        self.host.show_dialog(InfoDialog("Notes", Text("\n").join(lines)))
 
-    def _of_document(self) -> DocumentSubject:
-        if not isinstance(subject := self.subject, DocumentSubject):
-            raise InputError("parts can be left out only in a text", cure="open one first")
-        return subject
+    def action_outline_savings(self) -> None:
+        self._of_document()
+        self.enter("" if self._mode == "savings" else "savings")
+
+    def action_outline_fix(self) -> None:
+        parts, savings = self._parts(), self._savings
+
+        def fix() -> None:
+            chosen, found = parts.cursor.row, savings.found
+            fixes = found.fixes_in(chosen.node) if chosen and found else []
+            savings.fix(lambda *_: [fix for fix in fixes if fix.safe])
+
+        self._when_current(fix, savings)
+
+    def action_chat_labels(self) -> None:
+        self._shows_labels = not self._shows_labels
+
+    def action_savings_fix_rule(self) -> None:
+        savings = self._of_document()
+        self._when_current(lambda: savings.fix(lambda found, chosen: found.like(chosen)))
+
+    def action_savings_fix_all(self) -> None:
+        savings = self._of_document()
+        self._when_current(lambda: savings.fix(lambda found, chosen: found.safe()))
+
+    @property
+    def _savings(self) -> "SavingsSubject":
+        """The savings of the open document, and with them its parts."""
+        workspace = self.workspace
+        for subject in self._documents:
+            if subject.parts.document is workspace.document:
+                return subject
+        # Imported late: their parsers are slow to load, and a folder's tree does not need them.
+        from tokui.tui.views.outline.document import DocumentSubject
+        from tokui.tui.views.outline.savings import SavingsSubject
+
+        parts = DocumentSubject(self.host, self._run_waiting, self._keys)
+        parts.wraps_text = self._mode == "chat"
+        kept = [each for each in self._documents if each.parts.document is workspace.parked]
+        self._documents = [*kept, SavingsSubject(self.host, self._run_waiting, parts)]
+        return self._documents[-1]
+
+    @property
+    def _worker(self) -> Subject:
+        """The subject whose work the screen needs. A document's savings bring its parts along."""
+        return self.subject if isinstance(self.subject, PathSubject) else self._savings
+
+    @property
+    def _found(self) -> "Found | None":
+        """The savings, if they were found in the version of the document that is shown."""
+        found = None if isinstance(self.subject, PathSubject) else self._savings.found
+        return found if found and found.version is self._savings.parts.version else None
+
+    @property
+    def _fix_keys(self) -> tuple[str, str]:
+        return self.key_hint("outline_fix"), self.key_hint("outline_savings")
+
+    def _of_document(self) -> "SavingsSubject":
+        if isinstance(self.subject, PathSubject):
+            raise InputError("this key works only in a text", cure="open one first")
+        return self._savings
+
+    def _parts(self) -> "DocumentSubject":
+        if (parts := self._of_document().parts) is not self.subject:
+            key = self.host.keymap.label("outline_savings")
+            raise InputError("this key is for the tree of parts", cure=f"{key} goes back to it")
+        return parts
 
     def _of_path(self) -> PathSubject:
         if not isinstance(subject := self.subject, PathSubject):
             raise InputError("this key is for a folder, a log or a dataset")
         return subject
 
+    def _with_report(self, step: Callable[["ChatReport"], None]) -> None:
+        def run() -> None:
+            if (report := self.subject.report) is None:
+                raise InputError("this key is for a request")
+            step(report)
+
+        if self.subject.error and self.subject.is_current:
+            raise self.subject.error
+        self._when_current(run)
+
+    def _set_layers(self) -> None:
+        """Decide whose keys come first. The keys of a request share letters with the others."""
+        subject, layers = self.subject, ("outline", "chat")
+        is_request = self._mode == "chat" or subject.report is not None
+        if isinstance(subject, PathSubject):
+            pass
+        elif self._mode == "savings":
+            layers = "savings", "outline"
+        elif is_request and not (subject.left_out or self._has_trial_waiting):
+            layers = "chat", "outline"
+        self.workspace.set_layers(layers)
+
+    @property
+    def _has_trial_waiting(self) -> bool:
+        return any(step == self._savings.parts.leave_out for step, _ in self._waiting)
+
+    def _moved(self) -> None:
+        self._in_sight = None
+        self.subject.moved()
+
     def _rearranged(self, message: str) -> None:
         self.subject.cursor.go_to_top()
         self.host.notify_info(message, 1.5)
 
-    def _when_current(self, step: Callable[[], object]) -> None:
+    def _when_current(self, step: Callable[[], object], needs: Subject | None = None) -> None:
         """Run a key's step on a tree that is up to date, after the keys before it."""
-        self._waiting.append(step)
+        self._waiting.append((step, needs))
         self._run_waiting()
 
     def _run_waiting(self) -> None:
-        while self._waiting:
+        while self._waiting and self.workspace.focus.view == self.id:
             self.catch_up()
-            if not (self._waiting and self.subject.outline and self.subject.is_current):
+            subject = (self._waiting and self._waiting[0][1]) or self.subject
+            if not (self._waiting and subject.outline and subject.is_current):
                 return
-            self._waiting.popleft()()
+            self._waiting.popleft()[0]()
+            self._set_layers()
 
-    def _about(self, outline: Outline) -> str:
-        """Words for the title. A log is counted with its own model, so that is named."""
-        active = self.workspace.encoding
-        is_other = self.workspace.is_browsing and active and active.name != outline.encoding
-        how = f"{'counted' if outline.trust.exact else 'estimated'} with {outline.encoding}"
-        return " · ".join(
-            filter(None, [outline.detail, how if is_other or not outline.trust.exact else ""])
+    def _page(self, subject: Subject, node: Node) -> Callable[[int, int], Page]:
+        """What the pane shows for a node. The function runs in a thread."""
+        styles, found, shows_labels = self.workspace.styles, self._found, self._shows_labels
+        read, is_tall = subject.reader(node), self.inside.height // 3 >= _TALL_PANE
+        outline, keys = subject.outline, self._fix_keys
+
+        def page(width: int, length: int) -> Page:
+            if outline and outline.kind == "savings":
+                from tokui.render.reports.savings import preview
+
+                return Page(FIX, [preview(outline.report, node.target, styles, short=not is_tall)])
+            if shows_labels:
+                return labels_page(read(), styles, width)
+            title, content = reading_page(read(), styles, length)
+            if found and (fixes := found.fixes_in(node)):
+                from tokui.render.reports.savings import fixes_line, preview
+
+                best = max(fixes, key=lambda fix: (fix.safe, fix.saves))
+                if is_tall:
+                    content = [preview(found.savings, best, styles, short=True), Text(), *content]
+                content = [fixes_line(fixes, styles, *keys), *content]
+            return Page(title, content)
+
+        return page
+
+    def _caption(self, subject: Subject, outline: Outline | None, width: int) -> None:
+        about, caveats = [subject.name, subject.activity()], caveats_of(EXACT)
+        if outline:
+            caveats, report = caveats_of(outline.trust), subject.report
+            if report and report.reading_note and caveats:
+                caveats = {label: f"{why} {report.reading_note}" for label, why in caveats.items()}
+            about += [outline.detail, report.request.title if report else ""]
+            about.append("last good result" * bool(subject.error))
+        keys = [(" ".join(map(self._key, ids.split())), word) for ids, word in subject.hints()]
+        hints = [f"{key} {word}" for key, word in keys if key.strip()]
+        while hints and cell_len(" · ".join(hints)) > width - 2:
+            hints.pop()
+        self.caption(" · ".join(filter(None, about)), " · ".join(hints), caveats)
+
+    def _key(self, id: str) -> str:
+        twin = id.replace("outline_", "chat_")  # the same action, among the keys of a request
+        return self.key_hint(id) or (
+            self.key_hint(twin) if twin in self.host.keymap.actions else ""
         )
 
     def _head(self, subject: Subject, outline: Outline, width: int) -> list[Row]:
         styles, lines = self.workspace.styles, list(subject.header(outline, width - 1))
-        if notes := [*outline.errors, *outline.notes]:
+        if (found := self._found) and found.savings.saves and outline.kind != "savings":
+            lines[0].append(" · ").append(
+                f"can save {figure(found.savings.saves, outline.trust)}", styles.good
+            )
+        warnings = subject.warnings(outline)
+        if notes := [*warnings, *outline.notes]:
             more = f"  {key} for details" if (key := self.key_hint("outline_notes")) else ""
-            note = Text(visible(notes[0]), styles.warning if outline.errors else styles.muted)
+            note = Text(visible(notes[0]), styles.warning if warnings else styles.muted)
             if len(notes) > 1 or note.cell_len > width:
                 note.truncate(max(width - cell_len(more), 1), overflow="ellipsis")
                 note.append(more, styles.accent)
             lines.append(note)
-        if len(lines) == 1 or isinstance(subject, PathSubject):
-            lines.append(Text())
         for line in lines:
             line.truncate(width, overflow="ellipsis")
         return [*map(row, lines)]
+
+    def _saves(self, found: "Found | None") -> Callable[[Node], tuple[int, bool]] | None:
+        """While new savings are being found, their column stays, so that the others do not move."""
+        last = None if isinstance(self.subject, PathSubject) else self._savings.found
+        if not (last and last.has_fixes):
+            return None
+        return found.saves_in if found else lambda node: (0, False)
 
     def _tree(
         self, subject: Subject, outline: Outline, head: list[Row], width: int, height: int
     ) -> list[Row]:
         styles, rows, chosen = self.workspace.styles, subject.cursor.rows, subject.cursor.chosen
-        self._first_y, room = len(head), max(height - len(head), 1)
+        room = max(height - len(head) - 1, 1)
         if (place := (subject, chosen, room)) != self._in_sight:
             self._in_sight = place
-            self.top = min(max(subject.top, chosen - room + 1), chosen)
-        self.top = top = subject.top = max(min(self.top, len(rows) - room), 0)
-        state = rows, top, room, width, styles, chosen, self.focused_now, subject.left_out
-        if state != self._lines[0]:
-            shown = [rows[number] for number in range(top, min(top + room, len(rows)))]
-            marked = chosen - top, styles.chosen if self.focused_now else styles.heading
-            layout = TreeLayout(rows, outline, styles, width - 2)
-            self._lines = (
-                state,
-                [
-                    layout.line(r, subject.left_out, marked[1] if n == marked[0] else None)
-                    for n, r in enumerate(shown)
-                ],
-            )
+            subject.top = min(max(subject.top, chosen - room + 1), chosen)
+        self.top = top = subject.top = max(min(subject.top, len(rows) - room), 0)
+        self._tree_rows = range(len(head) + 1, len(head) + 1 + min(room, len(rows)))
+        found = self._found
+        if self._layout is None or self._layout[0] != (rows, width, styles, found):
+            saves = self._saves(found) if outline.kind != "savings" else None
+            layout = TreeLayout(rows, outline, styles, width - 2, saves)
+            self._layout = (rows, width, styles, found), layout
+        layout, out = self._layout[1], subject.left_out
+        if (state := (layout, top, room, chosen, self.focused_now, out)) != self._lines[0]:
+            style = styles.chosen if self.focused_now else styles.heading
+            shown = range(top, min(top + room, len(rows)))
+            lines = [layout.line(rows[n], out, style if n == chosen else None) for n in shown]
+            self._lines = state, lines
+        head = [*head, row(layout.titles(subject.trial(outline)))]
         return self.listed(head, len(rows), lambda n: self._lines[1][n - top], width, height)
-
-    def _hints(self, subject: Subject, width: int) -> str:
-        """As many of the keys as fit on the frame."""
-        if not self.focused_now:
-            return ""
-        keys = [(" ".join(map(self.key_hint, ids.split())), word) for ids, word in subject.hints()]
-        hints = [f"{key} {word}" for key, word in keys if key.strip()]
-        while hints and cell_len(" · ".join(hints)) > width - 2:
-            hints.pop()
-        return " · ".join(hints)
 
 
 def _why_empty(subject: Subject, outline: Outline) -> str:
     if isinstance(subject, PathSubject):
         why = " Files that git ignores are not counted." if outline.kind == FOLDER else ""
         return "" if subject.activity() else f"There is nothing to list.{why}"
-    if outline.tokens:
-        return "This text has no parts to list."
-    return "Type or open a text to see where its tokens go."
+    if not len(subject.workspace.document.buffer):
+        return "Type or open a prompt or a request, to see where its tokens go."
+    return "" if outline.kind == "savings" else "This text has no parts to list."

@@ -1,4 +1,4 @@
-"""The Savings view."""
+"""What can be saved, in the Outline."""
 
 import json
 import re
@@ -16,7 +16,7 @@ async def test_savings_shrinks_json_in_one_undo_step():
     saved = len(reference_ids("o200k_base", text)) - len(reference_ids("o200k_base", fixed))
     async with session(text) as app:
         await app.press("f6")
-        assert f"saves {saved}" in app.pane("savings") and '{"id":1.50' in app.pane("savings")
+        assert f"saves {saved}" in app.pane("outline") and '{"id":1.50' in app.pane("outline")
         await app.press("enter")
         assert app.text == fixed and f"{saved} tokens shorter" in app.notices
         await app.press("ctrl+z")
@@ -45,31 +45,24 @@ async def test_the_view_and_the_command_give_the_same_figures(tokui, monkeypatch
     assert result["dollars"] == pytest.approx((6 * before - 3 * after) / 1e6)
     async with session(text, encoding=model, pinned=(), size=(140, 30)) as app:
         await app.press("f6")
-        shown = app.pane("savings")
+        shown = app.pane("outline")
     assert f"save ~{result['saves']:,} tokens" in shown
     assert f"~${result['dollars']:.2f} a call" in shown
-    assert re.findall(r"^  ([a-z-]+)  saves", shown, re.M) == [r["rule"] for r in result["rules"]]
+    assert re.findall(r"^[ ▸▾] ([a-z-]+)  ", shown, re.M) == [r["rule"] for r in result["rules"]]
 
 
 async def test_findings_are_grouped_by_rule_and_a_long_group_opens():
     text = "".join(f"Line {n}. \n" for n in range(9)) + "Pay 1,234,567 now."
     async with session(text, size=(120, 40)) as app:
         await app.press("f6")
-        rows = [row.split()[0] for row in app.pane("savings").splitlines()[3:10]]
-        assert rows == [
-            "trailing-whitespace",
-            "▸",
-            "2:8",
-            "3:8",
-            "…",
-            "thousands-separator",
-            "10:5",
-        ]
-        await app.press("down", "down", "down", "down")
-        assert text[slice(*app.document.selection)] == "1,234,567"
+        rows = [row.strip("▾ ").split()[0] for row in app.pane("outline").splitlines()[3:14]]
+        places = [f"{line}:8" for line in range(1, 10)]
+        assert rows == ["trailing-whitespace", *places, "thousands-separator"]
+        await app.press("left", "down")
+        assert text[slice(*app.document.selection)] == "1,234,567" and "9:8" not in app.screen
         await app.press("up", "enter")
-        assert app.text == text and "9:8" in app.pane("savings")
-        await app.press("home", "up", "enter")
+        assert app.text == text and "9:8" in app.pane("outline")
+        await app.press("down", "enter")
         assert app.text == text.replace(" \n", "\n", 1)
         await app.press("r")
         assert app.text == text.replace(" \n", "\n")
@@ -80,7 +73,7 @@ async def test_csv_is_previewed_and_left_out_of_fix_all():
     async with session(json.dumps(records, indent=2), size=(120, 30)) as app:
         await app.press("f6", "a")
         assert json.loads(app.text) == records
-        assert "(suggestion)" in app.pane("savings") and "Item 0,true" in app.pane("savings")
+        assert "suggestion" in app.pane("outline") and "Item 0,true" in app.pane("outline")
         await app.press("enter")
         assert app.text.startswith("name,in_stock\nItem 0,true\n")
 
@@ -89,8 +82,22 @@ async def test_a_fix_in_code_is_applied_only_when_it_is_chosen():
     code = "```\nb. \n```"
     async with session(f"A. \n{code}", size=(120, 30)) as app:
         await app.press("f6")
-        assert "(1 opt-in)" in app.pane("savings") and "in code" in app.pane("savings")
+        assert "1 opt-in" in app.pane("outline") and "in code" in app.pane("outline")
         await app.press("r", "a")
         assert app.text == f"A.\n{code}"
         await app.press("enter")
         assert app.text == "A.\n```\nb.\n```"
+
+
+async def test_the_tree_has_a_column_of_savings_and_a_key_fixes_one_row():
+    text = "# One\n\nA few. \t\nMore. \t\nEnd.\n\n# Two\n\nB. \t\nC\n"
+    fixed = text.replace(" \t", "", 2)
+    saved = len(reference_ids("o200k_base", text)) - len(reference_ids("o200k_base", fixed))
+    async with session(text, size=(80, 24)) as app:
+        await app.press("f10")
+        _, titles, first, *_ = app.pane("outline").splitlines()
+        assert titles.endswith("can save") and first.split()[::-1][0] == str(saved)
+        await app.press("f")
+        assert app.text == fixed
+        await app.press("w")
+        assert "trailing-whitespace" in app.pane("outline").splitlines()[3]
