@@ -150,7 +150,7 @@ A: str = "a"
 class Crew:
     role = "r"
     def __init__(self):
-        ("""Made
+        ( """Made
         here.""")
         self.goal = "g"
         ask("{LONG}", "short", system="{LONG}!")

@@ -19,7 +19,7 @@ PYTHON, TYPESCRIPT, JAVASCRIPT, YAML, JSON, MARKDOWN = (
     *("python", "typescript", "javascript", "yaml", "json", "markdown"),
 )
 CODE = (PYTHON, TYPESCRIPT, JAVASCRIPT, YAML)  # such a file holds prompts, and is not one
-_JSON_STRING = r'"(?:[^"\\\0-\x1f]++|\\["\\/bfnrt]|\\u[0-9A-Fa-f]{4})*+"'
+_JSON_STRING = r'"(?:[^"\\\0-\x1f]++|\\["\\/bfnrt]|\\u[0-9A-Fa-f]{4})*"'
 _LANGUAGES = {
     **dict.fromkeys([".py", ".pyi", ".pyw"], PYTHON),
     **dict.fromkeys([".ts", ".mts", ".cts"], TYPESCRIPT),

@@ -17,7 +17,7 @@ from tokui.text.embedded import Embedded, inserted, joined, unescaped
 _CHUNK = 4000  # characters that are parsed at once. No other thread runs during a parse
 _STATEMENT = re.compile(r"\n\r?\n(?=def |class |async |@|\w+ = )")
 _LINE_END = re.compile(r"\r\n?|\n")
-_OPENING = re.compile(r"""(?:[\s\\]|#[^\r\n]*)*+(\w*)('''|\"""|'|")""")
+_OPENING = re.compile(r"""(?>(?:[\s\\(]|#[^\r\n]*)*)(\w*)('''|\"""|'|")""")
 _ESCAPE = r"""\\(?:N\{.*?\}|x..|u.{4}|U.{8}|[0-7]{1,3}|\r\n?|[\n\\'"abfnrtv])"""
 _IN_FIELD = re.compile(r"""('''|\"""|'|")(?:\\.|.)*?\1|#[^\n]*|![rsa]|[][(){}:]""", re.DOTALL)
 _SPEC = re.compile(r"(?:[^{}]|\{[^{}]*\})*\}")
@@ -119,14 +119,12 @@ class _Chunk:
     def _literals(self, node: ast.expr | ast.stmt) -> Embedded:
         """Read literals that stand side by side. `ast` has no places for their parts."""
         text, parts, (position, end) = self._text, [], self._span(node)
-        while text[position] == "(":
-            position += 1
         while opening := _OPENING.match(text, position, end):
             prefix, quote, position = opening[1].lower(), opening[2], opening.end()
             escapes = [r"\r\n?", *[_ESCAPE] * ("r" not in prefix), *["{{|}}"] * ("f" in prefix)]
             special = re.compile("|".join(escapes))
             brace = "" if "f" in prefix else "|{"
-            body = rf"""(?:[^\\{{'"]++|{special.pattern}|\\[^{{]?|(?!{quote})['"]{brace})*+"""
+            body = rf"""(?:[^\\{{'"]++|{special.pattern}|\\[^{{]?|(?!{quote})['"]{brace})*"""
             while found := re.compile(body).match(text, position):
                 parts.append(unescaped(text, position, position := found.end(), special, _decoded))
                 if text[position] != "{":

@@ -12,7 +12,7 @@ from tokui.text.embedded import Placeholder
 Values = Mapping[str, str]
 
 _LISTED = 8
-_NAME = r"(?P<name>[^\W\d]\w*+(?:\.\w+|\[\w+\])*+|\d)"
+_NAME = r"(?P<name>[^\W\d]\w*+(?:\.\w+|\[\w+\])*|\d)"
 _FORM = r"(?P<form>(?:![rsa])?(?::(?:.?[<>^])?\d{0,4},?(?:\.\d\d?)?[dfs%]?)?)"
 _FIELD = re.compile(rf"(?<![$\\])(?:\{{\{{|\}}\}}|\{{{_NAME}{_FORM}\}})")  # as in str.format
 _DOUBLE = re.compile(rf"(?<!\$)\{{\{{\s*+{_NAME}\s*+\}}\}}")
