@@ -10,6 +10,7 @@ from tokui.text.json_positions import DECODER
 
 _JSON_ESCAPE = re.compile(r"\\(?:u[Dd][89ABab]..\\u[Dd][C-Fc-f]..|u....|.)")
 _WORD = re.compile(r"\S+")
+ADDED = " +="  # ends the name that a reader gives to the right side of `+=`
 
 
 class Placeholder(NamedTuple):
@@ -33,6 +34,7 @@ class Embedded:
     positions: Sequence[int]
     name: str = ""  # what follows the colon in FILE:NAME
     placeholders: Sequence[Placeholder] = ()  # the language's own, as in an f-string
+    additions: Sequence[tuple[int, int]] = ()  # the spans of what `+=` adds to it later
 
     def position(self, index: int) -> int:
         """Where the character at an index of the value is written in the source."""

@@ -258,3 +258,10 @@ def test_no_parser_is_imported_for_another_language():
     code = "import sys, tokui.inputs.parts as p; p.strings_in('a = 1', 'python', {});"
     code += "sys.exit(bool({'tree_sitter', 'jinja2'} & sys.modules.keys()))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(("language", "value"), [("python", "a{x}b"), ("typescript", "a${x}b")])
+def test_what_is_added_later_belongs_to_the_string(language, value):
+    text = 'P = "a"\nn += 1\nP += x\nQ = "q"\nP += "b"\n'
+    assert values_of(text, language) == {"P": value, "Q": "q"}
+    assert values_of(text, language, {"x": "!"})["P"] == "a!b"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from tokui.analysis.outline.measure import Memo, syntax
 from tokui.analysis.outline.prose import first_words
@@ -34,7 +35,7 @@ class PromptTrees:
 
     def rows(self, text: str, limits: Limits) -> list[Node]:
         """No rows if the file has no long string. A syntax error raises `InputError`."""
-        rows, rest, position = [], [], 0
+        rows, spans, position = [], [], 0
         for string in strings_in(text, self._language, self._values):
             # An alias in YAML names a string again.
             if len(string.value) < LONG or string.span[0] < position or not limits.allow_node():
@@ -44,7 +45,7 @@ class PromptTrees:
                 limits.note(f"{string.name} is counted as written, because {failure}.")
             row = _placed(tree, string, prompt, text)
             rows.append(replace(row, label=string.name, span=string.span, target=prompt))
-            rest.append(text[position : string.span[0]])
+            spans += [string.span, *string.additions]
             position = string.span[1]
         if not rows:
             return []
@@ -53,7 +54,8 @@ class PromptTrees:
             limits.note(
                 "“N before {x}” is the tokens before the first variable, for a cache to reuse."
             )
-        code = "".join([*rest, text[position:]])
+        edges = [0, *chain(*sorted(spans)), len(text)]
+        code = "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
         rows.append(syntax("(the rest of the file)", self._count(code), 0))
         rows[-1].excerpt = lambda: Excerpt("the rest of the file", code)
         return rows
@@ -81,7 +83,8 @@ def _placed(node: Node, string: Embedded, prompt: FilledPrompt, text: str) -> No
         placed.excerpt = lambda: Excerpt(string.name, prompt.text[start:end])
     if prompt.text == string.value and len(prompt.unfilled) == len(prompt.variables):
         placed.span = string.position(start), string.position(end)
-        placed.cut = node.cut and _whole_lines(text, *map(string.position, node.cut))
+        if node.cut and not string.additions:  # there is code between its parts
+            placed.cut = _whole_lines(text, *map(string.position, node.cut))
     if prompt.unfilled and not (node.mark or node.children):
         written = " ".join(_PLACEHOLDER.findall(prompt.text, start, end))
         names = (n for n in prompt.unfilled if re.search(rf"(?<!\w){re.escape(n)}(?!\w)", written))

@@ -9,7 +9,7 @@ from tree_sitter import Language, Node, Parser
 
 from tokui.errors import InputError
 from tokui.inputs.embedded.variables import Values
-from tokui.text.embedded import Embedded, inserted, joined, unescaped
+from tokui.text.embedded import ADDED, Embedded, inserted, joined, unescaped
 
 MAX_DEPTH = 1000  # of the syntax tree
 _READ = 4096  # bytes that the parser takes at once. Other threads can run between two reads
@@ -21,7 +21,7 @@ _ESCAPE = re.compile(
 )
 _RAW = re.compile(r"\r\n?")
 _LETTERS = dict(zip("bfnrtv", "\b\f\n\r\t\v", strict=True))
-_QUOTE = re.compile("[\"'`]")
+_WORTH_READING = re.compile("[\"'`]|[+]=")
 _TRIMS = {"trim": str.strip, "trimStart": str.lstrip, "trimEnd": str.rstrip}
 _DEDENTS = ("dedent", "outdent", "stripIndent")
 _WRAPPERS = ("parenthesized_expression", "as_expression", "satisfies_expression")
@@ -57,13 +57,16 @@ class _Source:
             if string := self._value(node):
                 yield replace(string, name=name, span=node.byte_range)
                 continue
+            if name.endswith(ADDED):
+                yield replace(self._variable(node, node), name=name)
+                name = ""
             if _SCOPES.match(node.type):
                 scope += f"{self._key(node.child_by_field_name('name'))}."
             elif name and node.type in ("arrow_function", "function_expression"):
                 scope = f"{name}."
             names = self._names_inside(node, scope, name)
             for child in reversed(node.named_children):
-                if _QUOTE.search(self._text, *child.byte_range):
+                if child in names or _WORTH_READING.search(self._text, *child.byte_range):
                     pending.append((child, scope, names.get(child, ""), depth + 1))
 
     def _names_inside(self, node: Node, scope: str, name: str) -> dict[Node | None, str]:
@@ -72,11 +75,12 @@ class _Source:
         match node.type:
             case "variable_declarator" | "public_field_definition" | "enum_assignment":
                 return {field("value"): scope + self._key(field("name"))}
-            case "assignment_expression":
+            case "assignment_expression" | "augmented_assignment_expression":
                 target = re.sub(r"^(module\.)?exports\b\.?", "", self._key(field("left")))
                 if target.startswith("this."):
                     scope, target = re.sub(r"[^.]+\.$", "", scope), target.removeprefix("this.")
-                return {field("right"): scope + (target or "default")}
+                end = {"": "", "+=": ADDED}.get(self._key(field("operator")))
+                return {} if end is None else {field("right"): scope + (target or "default") + end}
             case "export_statement":
                 return {field("value"): "default"}
             case "return_statement":

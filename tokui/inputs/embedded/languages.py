@@ -11,7 +11,7 @@ from pathlib import PurePath
 
 from tokui.errors import InputError
 from tokui.inputs.embedded.variables import FilledPrompt, Values, filled
-from tokui.text.embedded import Embedded, json_string
+from tokui.text.embedded import ADDED, Embedded, joined, json_string
 from tokui.text.json_positions import members, parse_json, value_start
 
 LONG = 80  # characters, from which a string may well be a prompt
@@ -42,7 +42,7 @@ def strings_in(text: str, language: str, values: Values) -> list[Embedded]:
     A string with no name gets the number of its line. So does one whose name is given again.
     """
     try:
-        found = sorted(_found(text, language, values), key=lambda string: string.span)
+        found = _with_additions(sorted(_found(text, language, values), key=lambda each: each.span))
     except RecursionError:
         raise InputError("the code is nested too deeply; the limit is about 1,000 levels") from None
     last = {string.name: string for string in found}
@@ -58,6 +58,32 @@ def strings_in(text: str, language: str, values: Values) -> list[Embedded]:
             string = replace(string, name=f"line {line}" + f".{on_line}" * (on_line > 1))
         strings[string.name] = string
     return [*strings.values()]
+
+
+def _with_additions(found: list[Embedded]) -> list[Embedded]:
+    """Join to each string all that `+=` adds to it, as if every such line were run."""
+    groups: list[list[Embedded]] = []
+    latest: dict[str, list[Embedded]] = {}
+    for string in found:
+        name = string.name.removesuffix(ADDED)
+        if name == string.name:
+            groups.append(group := [string])
+            latest[name] = group
+        elif name in latest:
+            latest[name].append(string)
+        elif string.span[0] < string.span[1]:
+            groups.append([replace(string, name="")])
+    return [
+        replace(
+            joined([first, *more]),
+            name=first.name,
+            span=first.span,
+            additions=[m.span for m in more],
+        )
+        if more
+        else first
+        for first, *more in groups
+    ]
 
 
 def filled_json(text: str, values: Values) -> FilledPrompt:

@@ -12,7 +12,7 @@ from dataclasses import replace
 from tokui.errors import InputError
 from tokui.inputs.embedded.variables import Values, formatted
 from tokui.progress import stop_if_cancelled
-from tokui.text.embedded import Embedded, inserted, joined, unescaped
+from tokui.text.embedded import ADDED, Embedded, inserted, joined, unescaped
 
 _CHUNK = 4000  # characters that are parsed at once. No other thread runs during a parse
 _STATEMENT = re.compile(r"\n\r?\n(?=def |class |async |@|\w+ = )")
@@ -65,6 +65,9 @@ class _Chunk:
             if isinstance(node, ast.expr) and (string := self._value(node)):
                 yield replace(string, name=name, span=self._span(node))
                 continue
+            if isinstance(node, ast.expr) and name.endswith(ADDED):
+                yield replace(self._variable(node), name=name)
+                name = ""
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
                 scope += f"{node.name}."
             match node:
@@ -110,11 +113,13 @@ class _Chunk:
         found = [*map(self._value, operands)]
         if not any(found):
             return None
-        parts = []
-        for string, (start, end) in zip(found, map(self._span, operands), strict=True):
-            name = self._text[start:end]
-            parts.append(string or inserted(self._values.get(name, f"{{{name}}}"), start, name))
-        return joined(parts, separator)
+        pairs = zip(found, operands, strict=True)
+        return joined([string or self._variable(node) for string, node in pairs], separator)
+
+    def _variable(self, node: ast.expr) -> Embedded:
+        start, end = self._span(node)
+        name = self._text[start:end]
+        return inserted(self._values.get(name, f"{{{name}}}"), start, name)
 
     def _literals(self, node: ast.expr | ast.stmt) -> Embedded:
         """Read literals that stand side by side. `ast` has no places for their parts."""
@@ -172,6 +177,9 @@ def _names_inside(node: ast.AST, scope: str, name: str) -> dict[ast.AST, str]:
                     return {value: f"{scope}{ast.unparse(owner)}.{key!s}"}
                 case ast.Name() | ast.Attribute():
                     return {value: scope + ast.unparse(target)}
+        case ast.AugAssign(target, ast.Add(), value):
+            names = _names_inside(ast.Assign([target], value), scope, "")
+            return {child: name + ADDED for child, name in names.items()}
         case ast.Return(ast.expr() as value):
             return {value: scope[:-1]}
         case _ if not name:
