@@ -1,15 +1,18 @@
 """The rules that give the billed count. Each total is worked out here from the rule's own text."""
 
+import contextlib
 import json
 
 import pytest
 from hypothesis import given, settings, strategies
 
 from benchmarks import accuracy, missing_figures
+from tests.chat.test_nothing_dropped import VALUES, each_place
 from tests.chats import ANTHROPIC, OPENAI, RESPONSES, SCHEMA, analyse, report
 from tests.request_shapes import SHAPES
 from tests.vocabularies import OFFLINE, encoding, reference_ids
 from tokui.chat.report import ChatOptions, PartKind
+from tokui.errors import TokuiError
 from tokui.models.model import read_model
 
 HI = {"role": "user", "content": "Hi"}
@@ -105,7 +108,10 @@ def test_a_reference_is_written_out_at_each_use_except_inside_itself():
 
 def test_references_that_multiply_are_cut_off_and_named():
     shared = {
-        f"d{n}": {"properties": {key: {"$ref": f"#/$defs/d{n + 1}"} for key in "ab"}}
+        f"d{n}": {
+            "title": "a " * 999,
+            "properties": {key: {"$ref": f"#/$defs/d{n + 1}"} for key in "ab"},
+        }
         for n in range(28)
     }
     counted = report({"tools": [{"name": "f", "parameters": {"$defs": shared} | shared["d0"]}]})
@@ -269,6 +275,18 @@ def test_the_parts_hold_the_whole_reading(shape):
     ):
         texts = "".join(part.text for part in counted.parts)
         assert sorted(texts) == sorted(counted.prompt.replace("\n[cache breakpoint]\n", ""))
+
+
+@settings(max_examples=100)
+@given(strategies.sampled_from(list(SHAPES)), VALUES, strategies.integers(0, 10**6))
+def test_gemini_counts_or_refuses_any_shape_with_any_value_replaced(shape, value, seed):
+    request = json.loads(json.dumps(SHAPES[shape]))
+    places = list(each_place(request))
+    holder, key = places[seed % len(places)]
+    holder[key] = value
+    for model in ("gemini-2.0-flash", "gemini-2.5-pro", "gemini-3.5-flash"):
+        with contextlib.suppress(TokuiError):
+            assert min(part.tokens for part in gemini(model, request).parts) >= 0
 
 
 def test_accuracy_compares_each_distinct_call_with_its_bill(tmp_path):

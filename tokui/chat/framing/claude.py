@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from tokui.chat.framing.prompt import Prompt
+from tokui.chat.framing.prompt import BilledPrompt
 from tokui.chat.report import UNPUBLISHED, ChatReport, Method
 from tokui.chat.request import (
     RESULT_ROLES,
@@ -33,7 +33,7 @@ def claude_report(
 ) -> ChatReport:
     """The parts are in the order of the cache: tools, system prompt, messages."""
     figures = model.figures
-    prompt = Prompt(request, count, figures)
+    prompt = BilledPrompt(request, count, figures)
     _Writer(prompt, MESSAGE_FRAMES[model.tokenizer or "3.0"]).write_request()
     report = prompt.report(
         encoding.name, Method.CLAUDE, UNPUBLISHED, prompt.uncounted(), has_breakpoints=True
@@ -48,7 +48,7 @@ def claude_report(
 class _Writer:
     """Writes one request. `frame` is what a request of one message adds to its text."""
 
-    def __init__(self, prompt: Prompt, frame: int) -> None:
+    def __init__(self, prompt: BilledPrompt, frame: int) -> None:
         assert prompt.figures.claude
         self._prompt, self._request, self._frame = prompt, prompt.request, frame
         self._rules = prompt.figures.claude

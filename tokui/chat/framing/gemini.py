@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from tokui.chat.formats.common.fields import names
-from tokui.chat.framing.prompt import Prompt
+from tokui.chat.framing.prompt import BilledPrompt
 from tokui.chat.framing.schemas import SchemaReader, required_names
 from tokui.chat.report import UNPUBLISHED, ChatReport, Mark, Method, Segment
 from tokui.chat.request import (
@@ -40,7 +40,7 @@ _DECLARED = names("""
 def gemini_report(
     request: Request, encoding: Encoding, count: Callable[[str], int], figures: ModelFigures
 ) -> ChatReport:
-    prompt = Prompt(request, count, figures)
+    prompt = BilledPrompt(request, count, figures)
     _Writer(prompt).write_request()
     return prompt.report(encoding.name, Method.GEMINI, UNPUBLISHED, prompt.uncounted())
 
@@ -48,7 +48,7 @@ def gemini_report(
 class _Writer:
     """Writes one request: the system instruction, the tools, then the contents."""
 
-    def __init__(self, prompt: Prompt) -> None:
+    def __init__(self, prompt: BilledPrompt) -> None:
         assert prompt.figures.gemini
         self._prompt, self._request = prompt, prompt.request
         self._rules = prompt.figures.gemini

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from tokui.chat.formats.common.fields import names
-from tokui.chat.framing.prompt import Prompt
+from tokui.chat.framing.prompt import BilledPrompt
 from tokui.chat.framing.schemas import SchemaReader
 from tokui.chat.framing.typescript import comment, function_type
 from tokui.chat.report import UNPUBLISHED, ChatOptions, ChatReport, Mark, Method, Segment
@@ -49,7 +49,7 @@ def openai_report(
     options: ChatOptions,
     figures: ModelFigures,
 ) -> ChatReport:
-    prompt = Prompt(request, count, figures)
+    prompt = BilledPrompt(request, count, figures)
     writer = _Writer(prompt)
     writer.write_request()
     if options.generation_prompt:
@@ -69,7 +69,7 @@ def openai_report(
 class _Writer:
     """Writes one request. The tools and the reply's schema follow the opening system message."""
 
-    def __init__(self, prompt: Prompt) -> None:
+    def __init__(self, prompt: BilledPrompt) -> None:
         self._prompt, self._request = prompt, prompt.request
         request = prompt.request
         figures = prompt.figures if prompt.figures.openai else figures_of(_USUAL_MODEL)

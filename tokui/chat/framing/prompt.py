@@ -39,7 +39,7 @@ def _heading(words: str, starts_line: bool) -> Segment:
     return Segment(f"[{words}]\n" if starts_line else f"\n[{words}]\n", Mark.HEADING)
 
 
-class Prompt:
+class BilledPrompt:
     """A prompt that is being written.
 
     Texts that follow each other are counted as one text, until a `mark` or a `cut`. Text that is

@@ -4,7 +4,7 @@ from typing import Any
 
 from tokui.chat.formats.common.fields import names
 from tokui.chat.not_counted import NotCounted
-from tokui.chat.request import Json
+from tokui.chat.request import Json, compact
 from tokui.text.key_names import camel_case
 
 _ONE_SCHEMA = names("items additionalProperties not")
@@ -21,7 +21,7 @@ _VALUES = names("""
 _KNOWN = _ONE_SCHEMA | _SCHEMA_LISTS | _DEFINITIONS | _TEXTS | _VALUES
 _KNOWN |= names("type properties required enum")
 _DEEPEST = 60
-_MOST_COPIES = 100_000  # references inside references can multiply without limit
+_MOST_COPIED = 5_000_000  # characters; references inside references can multiply without limit
 
 
 class SchemaReader:
@@ -33,7 +33,7 @@ class SchemaReader:
 
     def __init__(self, not_counted: NotCounted) -> None:
         self._not_counted = not_counted
-        self._copies = 0
+        self._copied = 0
         self._root: Json = {}
         self._place = ""
 
@@ -44,12 +44,12 @@ class SchemaReader:
     def _read(self, schema: Any, inside: tuple[str, ...], depth: int) -> Json:
         if not isinstance(schema, dict):
             return {}
-        self._copies += bool(inside)
-        if depth > _DEEPEST or (inside and self._copies > _MOST_COPIES):
+        if depth > _DEEPEST or (inside and self._copied > _MOST_COPIED):
             self._not_counted.add("the deepest levels of a very large schema", self._place)
             return {}
         is_new = "$ref" in schema and schema["$ref"] not in inside
         if is_new and (target := self._target(schema["$ref"])) is not None:
+            self._copied += len(compact(target))
             own = {key: value for key, value in schema.items() if key != "$ref"}
             return self._read(target | own, (*inside, schema["$ref"]), depth + 1)
         found: Json = {}

@@ -95,7 +95,8 @@ def _array(schema: Json) -> str:
     items = schema.get("items", {})
     notes, text, limits = _notes(items), _type(items), _limits(items)
     if notes or limits or "\n" in text:
-        return f"Array<\n{notes}{text.strip(chr(10))} {limits}".rstrip() + "\n>"
+        inner = f"{notes}{text} {limits}".rstrip().removeprefix("\n")
+        return f"Array<\n{inner}\n>"
     return f"({text})[]" if " | " in text and not text.startswith("{") else f"{text}[]"
 
 
@@ -120,4 +121,5 @@ def _member(name: str, schema: Json) -> tuple[str, str]:
     if "\n" not in text:
         return f"{notes}{name}: {text}", limits and f" {limits}"
     gap = "" if text.startswith("\n") else " "
-    return f"{notes}{limits and limits + chr(10)}{name}:{gap}{text}", ""
+    above = notes + (limits and f"{limits}\n")
+    return f"{above}{name}:{gap}{text}", ""
