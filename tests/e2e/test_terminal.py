@@ -181,7 +181,7 @@ main()
 
 
 def test_a_crash_prints_none_of_the_text(home):
-    with Terminal([sys.executable, "-c", CRASH], piped=b"my zebra") as terminal:
+    with Terminal(sys.executable, "-c", CRASH, piped=b"my zebra") as terminal:
         terminal.wait_for("zebra")
         terminal.send("\x1b[<65;5;5M")
         assert terminal.wait_for_exit() == 1
