@@ -30,6 +30,7 @@ CHAT_COLUMNS = ("system", "tools", "functions", "documents", "chat_template_kwar
 LABELS = ("label", "kto_tag")
 MEDIA = names("image images video videos audio audios")
 _SETTINGS = ("tool_choice", "parallel_tool_calls", "response_format", "reasoning_effort")
+_NEVER_TEXT_IN_A_REQUEST = ("prompt", "text", "reasoning", "thinking", "prediction")
 _ABOUT_THE_ROW = names("""
     id idx index uuid prompt_id source dataset split category task topic tags url license language
     lang date timestamp model meta metadata label kto_tag
@@ -339,8 +340,9 @@ def _has_trainers_signs(row: Json) -> bool:
         return True
     has_columns = any(key in MEDIA or key in _ABOUT_THE_ROW for key in row if key != "metadata")
     is_answered = bool(turns) and turns[-1].get("role") == "assistant"
+    has_texts = any(isinstance(row.get(key), str) for key in _NEVER_TEXT_IN_A_REQUEST)
     has_cells = isinstance(row.get("tools"), str) or row.get("system") == ""
-    return has_cells or (is_answered and (has_columns or isinstance(row.get("prompt"), str)))
+    return has_cells or (is_answered and (has_columns or has_texts))
 
 
 def _reply(value: Any, location: JsonLocation) -> list[Message]:

@@ -160,7 +160,7 @@ def _probe(rendering: Rendering, blanks: Collection[int]) -> Placement | None:
         return None
     # Stretches of text alternate with markers: a stretch, a bracket, a number, a stretch...
     found = _MARKER.split(probe)
-    if (moved := _alignment("".join(found[::3]), prompt)) is None:
+    if (moved := _alignment("".join(found[::3]), prompt, bool(blanks))) is None:
         return None
     places, printed, position = [], dict[int, str](), 0
     for at in range(1, len(found), 3):
@@ -190,17 +190,20 @@ def _probe(rendering: Rendering, blanks: Collection[int]) -> Placement | None:
     return Placement([*_joined(_without_repeated_names(places))], missing)
 
 
-def _alignment(probe: str, prompt: str) -> Callable[[int], int] | None:
+def _alignment(probe: str, prompt: str, may_have_more: bool) -> Callable[[int], int] | None:
     """A function from positions in the probe to those in the prompt, if they are nearly the same.
 
-    The prompt may have only spaces that the probe lacks. Any other text could be anyone's.
+    They may differ only in spaces, since other text could be anyone's. The probe `may_have_more`
+    if it has an empty text that is marked, since a template may skip only an empty one.
     """
     if probe == prompt:
         return int
     if Indel.distance(probe, prompt, score_cutoff=_MOST_CHANGES) > _MOST_CHANGES:
         return None
     edits = Indel.editops(probe, prompt)
-    if any(edit.tag == "insert" and not prompt[edit.dest_pos].isspace() for edit in edits):
+    added = [prompt[edit.dest_pos] for edit in edits if edit.tag == "insert"]
+    removed = [probe[edit.src_pos] for edit in edits if edit.tag == "delete" and not may_have_more]
+    if "".join(added + removed).strip():
         return None
     steps = [(edit.src_pos, 1 if edit.tag == "insert" else -1) for edit in edits]
     return lambda position: position + sum(step for at, step in steps if at < position)
