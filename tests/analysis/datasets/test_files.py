@@ -181,7 +181,7 @@ def test_a_file_larger_than_the_editors_limit_is_streamed(tmp_path):
     rows = dataset(saved(tmp_path, line * 360 + json_lines([{"text": "last"}])), "bytes")
     steps = []
     report = rows.analyse(lambda what, done, total: steps.append(done / total))
-    assert report.rows == 361 and rows.row_text(report.place(360)) == ("last", False)
+    assert report.rows == 361 and rows.row_text(report.place(360))[:2] == ("last", False)
     assert len(steps) > 100 and steps == sorted(steps) and steps[-1] == 1
 
 

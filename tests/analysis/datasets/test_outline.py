@@ -13,6 +13,7 @@ from tokui.analysis.datasets.outline import DatasetSource
 from tokui.analysis.outline.source import Arrangement, SourceOptions
 from tokui.errors import InputError
 from tokui.inputs.input import Input, Kind
+from tokui.render.reports.chat.labels import label_rows
 from tokui.render.reports.dataset import outline_header
 
 REQUEST = {"model": "gpt-4o", "messages": chat("Hello")}
@@ -141,3 +142,22 @@ def test_the_users_field_and_template_are_used(tmp_path):
     source = kind(Input(path), SourceOptions(encoding(SMOLLM), OFFLINE))
     source.read(lambda *_: None, None)
     assert source.outline(Arrangement()).root.children[0].mark == "end token never trained"
+
+
+@pytest.mark.parametrize("limit", [None, 200])
+def test_a_row_shows_its_mask_and_where_truncation_falls(tmp_path, limit):
+    source = read(tmp_path, planted_faults(), budget=512)
+    node = source.outline(Arrangement()).root.children[0]
+    labels, used = source.open(node).labels()
+    assert len(labels.ids) == node.tokens and labels.trained_tokens == 9002
+    overview, *rows = (row.plain for row in label_rows(labels, used, PLAIN, 60, limit))
+    assert overview.startswith("━━━┃512 ━") and len(overview) == 60
+    cut = next(at for at, row in enumerate(rows) if "truncation at 512 tokens" in row)
+    assert rows[0].startswith(" masked") and rows[cut + 1].startswith("   lost ┃ ·word")
+    assert len(rows) < 60 if limit else len(rows) > 900
+
+
+def test_a_plain_pair_has_a_mask_too(tmp_path):
+    source = read(tmp_path, json_lines([{"prompt": "ab", "completion": "c"}] * 2), "bytes")
+    labels, _ = source.open(source.outline(Arrangement()).root.children[0]).labels()
+    assert labels.labels == [-100, -100, ord("c")]

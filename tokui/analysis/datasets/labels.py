@@ -92,7 +92,7 @@ class Labels(NamedTuple):
     def warnings(self) -> list[str]:
         if self.rendered.no_mask:
             return [f"No mask is given, because {self.rendered.no_mask}."]
-        if not self.trained:
+        if not self.trained and self.rendered.source:
             return ["No token is trained: the prompt has no reply from the assistant."]
         if not self.rendered.trains_end_token:
             return ["No end token is trained after the last reply, so the model will not stop."]

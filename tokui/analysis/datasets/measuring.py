@@ -1,7 +1,7 @@
 """Counts a batch of rows, and finds the problems of each. Several threads may do this at once."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from typing import Any, NamedTuple, TypeVar
 
 from tokui.analysis.datasets.labels import Labeller, Labels, MaskSource, TrainingText
@@ -68,6 +68,14 @@ class RowMeasure(NamedTuple):
 Measured = RowMeasure | InputError
 
 
+class RowText(NamedTuple):
+    """A row as the model reads it."""
+
+    text: str
+    special: bool  # whether special tokens are read in it
+    labels: Callable[[], tuple[Labels, Encoding]] | None  # None if its ids are not known
+
+
 class RowMeasurer:
     """Measures rows with one encoding. Its public fields say how all those so far were counted."""
 
@@ -104,31 +112,28 @@ class RowMeasurer:
             measured.append(one)
         return measured
 
-    def longest_side(self, file: DatasetFile, value: Any) -> Example:
-        """The example that gave a row its length."""
+    def text(self, file: DatasetFile, value: Any) -> RowText:
+        """What the model reads of a row. Of two sides, this is the longer one."""
         examples, _ = file.read(value)
         sides = self._measure_examples(examples) if examples[1:] else []
         lengths = [side.length if isinstance(side, RowMeasure) else 0 for side in sides] or [0]
-        return examples[lengths.index(max(lengths))]
-
-    def text(self, example: Example) -> tuple[str, bool]:
-        """What the model reads of an example, and whether special tokens are read in it."""
+        example = examples[lengths.index(max(lengths))]
         if isinstance(example, PlainExample):
-            return example.text, self._encoding.special
-        if self._template.sources:
-            return self._labeller.render(example).text, True
-        return self._counter.count(example).prompt, True
+            labels = partial(self._text_labels, example) if self._encoding.has_ids else None
+            return RowText(example.text, self._encoding.special, labels)
+        if not self._template.sources:
+            return RowText(self._counter.count(example).prompt, True, None)
+        rendered = self._labeller.render(example)
+        return RowText(rendered.text, True, partial(self._chat_labels, rendered))
 
-    def labels(self, example: Example) -> tuple[Labels, Encoding] | None:
-        """An example's mask, with the encoding of its ids. None if its ids are not known."""
-        if isinstance(example, Request) and self._template.sources:
-            (labels,) = self._labeller.label([self._labeller.render(example)])
-            return labels._replace(max_length=self._limit), self._labeller.encoding
-        if isinstance(example, Request) or not self._encoding.has_ids:
-            return None
+    def _text_labels(self, example: PlainExample) -> tuple[Labels, Encoding]:
         tokens, (measure,) = self._encoding.tokenize(example.text), self._of_texts([example])
-        trained = [range(len(tokens) - measure.trained, len(tokens))]
+        trained = [run] if (run := range(len(tokens) - measure.trained, len(tokens))) else []
         return Labels(TrainingText(example.text, ()), tokens, trained, self._limit), self._encoding
+
+    def _chat_labels(self, rendered: TrainingText) -> tuple[Labels, Encoding]:
+        (labels,) = self._labeller.label([rendered])
+        return labels._replace(max_length=self._limit), self._labeller.encoding
 
     @cached_property
     def _labeller(self) -> Labeller:

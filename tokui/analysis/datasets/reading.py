@@ -7,10 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tokui.analysis.datasets.collecting import RowCollector
-from tokui.analysis.datasets.labels import Labels
-from tokui.analysis.datasets.measuring import Measured, RowMeasurer
+from tokui.analysis.datasets.measuring import Measured, RowMeasurer, RowText
 from tokui.analysis.datasets.report import DatasetReport, RowAddress
-from tokui.chat.formats.training_rows import Example, ShapeName
+from tokui.chat.formats.training_rows import ShapeName
 from tokui.chat.report import INCOMPLETE, ChatOptions
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
@@ -86,22 +85,14 @@ class Dataset:
         self._describe(report)
         return report
 
-    def row_text(self, place: RowAddress) -> tuple[str, bool]:
-        """Read a row again. Return the text that was counted, and whether it has special tokens."""
-        return self._measurer.text(self._example(place))
-
-    def row_labels(self, place: RowAddress) -> tuple[Labels, Encoding] | None:
-        """Read a row again, and return its mask if its ids are known."""
-        return self._measurer.labels(self._example(place))
-
-    def _example(self, place: RowAddress) -> Example:
-        """Of a chosen and a rejected side, this is the longer one."""
+    def row_text(self, place: RowAddress) -> RowText:
+        """Read a row again, and return the text that was counted."""
         source, wanted = place
         for batch in source.batches(source.reader(), wanted):
             stop_if_cancelled()
             for number, value in batch:
                 if number == wanted:
-                    return self._measurer.longest_side(source, value)
+                    return self._measurer.text(source, value)
         raise InputError(f"{source.file.name} has changed, and has no row {wanted} now")
 
     def _read(self, files: list[DatasetFile], progress: Progress | None) -> DatasetReport:

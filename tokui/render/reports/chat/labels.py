@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 
 from rich.console import Group
+from rich.style import Style
 from rich.text import Text
 
 from tokui.analysis.datasets.labels import MASKED, Labels
@@ -42,27 +43,55 @@ def labels_headline(labels: Labels, encoding: Encoding, styles: Styles) -> list[
 def label_rows(
     labels: Labels, encoding: Encoding, styles: Styles, width: int, limit: int | None = None
 ) -> Iterator[Text]:
-    """The first `limit` tokens. A row holds only trained or only masked ones, and says which."""
-    data = utf8(well_formed(labels.rendered.text))
+    """Rows of tokens. A row holds only trained or only masked ones, and says which.
+
+    With a `limit`, only that many are drawn: the first ones, and those where truncation falls.
+    """
+    data, total = utf8(well_formed(labels.rendered.text)), len(labels.tokens)
+    kept, most = min(labels.max_length or total, total), total if limit is None else limit
+    shown = [range(min(most, total))]
+    if kept < total:
+        yield _map(labels, kept, styles, width)
+    if most * 3 // 4 < kept < total and most < total:
+        shown = [range(most // 2), range(kept - most // 4, min(kept + most // 4, total))]
     drawn = (chip for chip in chips(encoding, data, labels.tokens) if chip.id is not None)
-    kept = labels.max_length or len(labels.tokens)
     marks = ((index >= kept, label != MASKED) for index, label in enumerate(labels.labels))
-    marked = islice(zip(drawn, marks, strict=True), limit)
-    was_cut = False
-    for (is_cut, trained), run in groupby(marked, key=lambda pair: pair[1]):
-        if is_cut and not was_cut:
-            line = f"── truncation at {counted(kept, 'token')}: the rest is cut "
-            yield Text(line.ljust(width, "─"), styles.warning, no_wrap=True)
-        was_cut = is_cut
-        word, rule = ("trained", " ┃ ") if trained else ("masked", " ┆ ")
-        style = styles.good + styles.strong if trained else styles.muted
-        if is_cut and trained:
-            word, style = "lost", styles.warning
-        for row in _wrapped([chip for chip, _ in run], trained, styles, max(width - _MARGIN, 8)):
-            yield Text.assemble((word.rjust(_MARGIN - len(rule)) + rule, style), row, no_wrap=True)
-            word = ""
-    if limit is not None:
-        yield from left_out(len(labels.tokens) - limit, "more token", styles)
+    marked, done, was_cut = zip(drawn, marks, strict=True), 0, False
+    for part in shown:
+        yield from left_out(part.start - done, "token", styles)
+        own, done = islice(marked, part.start - done, part.stop - done), part.stop
+        for (is_cut, trained), run in groupby(own, key=lambda pair: pair[1]):
+            if is_cut and not was_cut:
+                line = f"── truncation at {counted(kept, 'token')} "
+                yield Text(line.ljust(width, "─"), styles.warning, no_wrap=True)
+            was_cut = is_cut
+            word, rule = ("lost" if is_cut else "trained", " ┃ ") if trained else ("masked", " ┆ ")
+            style = _style(trained, is_cut, styles)
+            for row in _wrapped([c for c, _ in run], trained, styles, max(width - _MARGIN, 8)):
+                margin = word.rjust(_MARGIN - len(rule)) + rule
+                yield Text.assemble((margin, style), row, no_wrap=True)
+                word = ""
+    yield from left_out(total - done, "more token", styles)
+
+
+def _style(trained: bool, is_cut: bool, styles: Styles) -> Style:
+    if not trained:
+        return styles.muted
+    return styles.warning if is_cut else styles.good + styles.strong
+
+
+def _map(labels: Labels, kept: int, styles: Styles, width: int) -> Text:
+    """The whole row on one line: where it is trained, and where truncation falls."""
+    total, cut = len(labels.tokens), f"┃{figure(kept)} "
+    cells, line, was_cut = max(width - len(cut), 1), Text(no_wrap=True), False
+    for cell in range(cells):
+        start = cell * total // cells
+        end = max((cell + 1) * total // cells, start + 1)
+        if (is_cut := end > kept) and not was_cut:
+            line.append(cut, styles.warning)
+        trained, was_cut = any(r.start < end and start < r.stop for r in labels.trained), is_cut
+        line.append("━" if trained else "┈", _style(trained, is_cut, styles))
+    return line
 
 
 def _wrapped(run: list[Chip], trained: bool, styles: Styles, width: int) -> Iterator[Text]:
