@@ -168,5 +168,5 @@ def test_the_chat_command_labels_a_datasets_row_and_never_its_json(tokui, load_o
     rows = json_lines([{"instruction": text, "output": "Hi"} for text in ("a", "Hello")])
     assert run(rows + "{cut", "--line", 2).json["labels"] == expected
     cut = run(rows + "{cut")
-    assert (cut.code, cut.json["exact"]) == (2, False) and "line 3" in cut.err
+    assert (cut.code, json.loads(cut.out)["exact"]) == (2, False) and "line 3" in cut.err
     assert_refused(run('{"title": "Hello"}'), 2, "not a chat request")

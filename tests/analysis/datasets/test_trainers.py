@@ -5,12 +5,15 @@ import random
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.analysis.datasets.examples import analyse, chat, json_lines, problems, reference_length
 from tests.commands import assert_refused
 from tests.vocabularies import SMOLLM, T5, reference_ids
 from tokui.analysis.datasets.report import RowRule
-from tokui.chat.formats.registry import holds_requests
+from tokui.chat.formats.common.fields import names
+from tokui.chat.formats.registry import holds_requests, read_values
 
 CASES = Path(__file__).parents[2] / "cases"
 TURNS = chat("Where is the station?", "Behind the old church.")
@@ -155,3 +158,37 @@ def test_a_datasets_row_is_a_request_with_places_in_its_file(tokui):
     text = json.dumps({"instruction": "Add.", "output": "3"}, indent=1)
     found = tokui("chat", "-e", SMOLLM, "--no-generation-prompt", "--json", "-t", text).json
     assert (found["format"], found["tokens"]) == ("alpaca", reference_length(chat("Add.", "3")))
+
+
+KEYS = st.sampled_from(
+    sorted(
+        names("""
+            messages conversations role content from value type text prompt completion chosen
+            rejected rejected_response input instruction output history system tools tool_calls
+            function name arguments reasoning_content loss label images preferred_output
+        """)
+    )
+)
+WORDS = st.sampled_from(["", "a", "user", "assistant", "gpt", "function_call", "text", "[{}]"])
+VALUES = st.recursive(
+    WORDS | st.sampled_from([None, 0, True, TURNS, TURNS[0], {"from": "gpt", "value": "a"}]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),
+    max_leaves=6,
+)
+SOUND = [
+    {"messages": TURNS},
+    {"instruction": "a", "output": "b"},
+    {"prompt": "a", "completion": "b"},
+    {"chosen": TURNS, "rejected": chat("a", "b")},
+]
+
+
+@settings(max_examples=60)
+@given(st.sampled_from(SOUND), *[st.dictionaries(KEYS, VALUES, max_size=3)] * 2)
+def test_an_odd_row_is_counted_or_is_one_bad_row(sound, columns, members):
+    odd = [sound | columns, {"messages": [TURNS[0], TURNS[1] | members]}]
+    template = (CASES / "templates" / "last-thought.jinja").read_text()
+    report = analyse([sound] * 3 + odd, template=template)
+    assert report.rows >= 3 and report.rows + len(report.errors) == 5
+    for row in filter(holds_requests, odd):
+        assert next(read_values(row))

@@ -9,7 +9,7 @@ from enum import StrEnum
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from tokui.analysis.datasets.word_cache import WordCache
+from tokui.analysis.datasets.many_texts import WordCache
 from tokui.chat.formats.common.turns import is_plain_turn
 from tokui.chat.report import ChatOptions
 from tokui.chat.request import Message, Request

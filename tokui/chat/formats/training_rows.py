@@ -334,10 +334,10 @@ def _has_trainers_signs(row: Json) -> bool:
     messages = row["messages"]
     if isinstance(messages, str):  # a cell of a table
         return messages.lstrip().startswith("[") and "model_parameters" not in row
-    if "model" in row or not first_turn(messages):
-        return False
     if any(map(is_trainers_turn, turns := dicts_in(messages))):
-        return True
+        return bool(first_turn(messages))
+    if "model" in row:
+        return False
     has_columns = any(key in MEDIA or key in _ABOUT_THE_ROW for key in row if key != "metadata")
     is_answered = bool(turns) and turns[-1].get("role") == "assistant"
     has_texts = any(isinstance(row.get(key), str) for key in _NEVER_TEXT_IN_A_REQUEST)

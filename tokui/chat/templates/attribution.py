@@ -100,8 +100,9 @@ class _Marks:
         return self._named(TextPlace(0, 0, -1, None, TextKind.TOOL, number), tool, "description")
 
     def _named(self, place: TextPlace, value: Json, key: str) -> Json:
-        if isinstance(value.get("function"), dict):
-            return value | {"function": self._named(place, value["function"], key)}
+        for kind in ("function", "custom"):
+            if isinstance(value.get(kind), dict):
+                return value | {kind: self._named(place, value[kind], key)}
         return value | {key: self._value(place, value[key])} if key in value else value
 
     def _value(self, place: TextPlace, value: Any) -> Any:

@@ -6,9 +6,10 @@ place of any other text. The template's headers and end tokens are learned from 
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
+from weakref import ref
 
 from tokui.chat.request import Json, Message
 from tokui.chat.templates.attribution import TAG, TextKind, TextPlace
@@ -192,11 +193,12 @@ def reply_finder(source: str, variables: Mapping[str, Any], encoding: Encoding) 
         for name, value in variables.items()
         if not isinstance(value, dict | list) and name not in ("tools", "add_generation_prompt")
     }
-    return _kept_finder(source, tuple(sorted(simple.items())), encoding)
+    return _kept_finder(source, tuple(sorted(simple.items())), ref(encoding))
 
 
 @lru_cache(maxsize=8)
 def _kept_finder(
-    source: str, variables: tuple[tuple[str, Any], ...], encoding: Encoding
+    source: str, variables: tuple[tuple[str, Any], ...], encoding: Callable[[], Any]
 ) -> ReplyFinder:
-    return ReplyFinder(source, dict(variables), encoding.configured(special=True, bos_eos=False))
+    """The cache has only a weak reference to the `encoding`, so that its memory can be freed."""
+    return ReplyFinder(source, dict(variables), encoding().configured(special=True, bos_eos=False))

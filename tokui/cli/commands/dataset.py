@@ -45,7 +45,7 @@ from tokui.inputs.input import Input
     "--keep",
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="Write the rows that have no problem and fit to FILE, unchanged.",
+    help="Write the rows that have no problem and fit to FILE, unchanged. It is replaced.",
 )
 @click.option("--all", "every", is_flag=True, help="List every row that has a problem.")
 @click.option(
@@ -96,6 +96,8 @@ def command(
     """
     if len(fields) > 2:
         raise click.UsageError("Give --field once, or twice for a prompt and its reply.")
+    if str(keep) == "-":
+        raise click.UsageError("--keep needs the name of a file.")
     chat = ChatOptions(template=read_template(template), arguments=template_arguments(arguments))
     options = DatasetOptions(fields, max_length, as_chat, chat, longest, by_row or bool(keep), keep)
     dataset = Dataset(sources, choice.load(), choice.settings, options)

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from tests.texts import texts
 from tests.vocabularies import ROBERTA, SMOLLM, T5, encoding
-from tokui.analysis.datasets import word_cache
-from tokui.analysis.datasets.word_cache import WordCache
+from tokui.analysis.datasets import many_texts
+from tokui.analysis.datasets.many_texts import WordCache
 
 WORDS = [
     "the",
@@ -54,6 +54,6 @@ def test_a_word_is_encoded_once_until_the_words_are_forgotten(monkeypatch):
     words.tokenize_many(["I like tea too", "We like it"])
     words.tokenize_many(["You like tea now"])
     assert " ".join(encoded).count("like") == 1
-    monkeypatch.setattr(word_cache, "MOST_CHARACTERS", 5)
+    monkeypatch.setattr(many_texts, "MOST_CHARACTERS", 5)
     assert columns(words.tokenize_many(["I like tea"])) == columns([watched.tokenize("I like tea")])
     assert encoded[-1] == "I like tea"
