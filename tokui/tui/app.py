@@ -35,7 +35,7 @@ from tokui.tui.dialogs.basic import Dialog
 from tokui.tui.keys.keymap import HandlerTable, Keymap
 from tokui.tui.keys.views import VIEW_OF_SCOPE
 from tokui.tui.main_screen import MainScreen
-from tokui.tui.state.browser import Browsed
+from tokui.tui.state.browser import Browsed, Browser
 from tokui.tui.state.error_log import ErrorLog
 from tokui.tui.state.workers import Step, Timer, Workers
 from tokui.tui.state.workspace import Workspace
@@ -61,6 +61,7 @@ class Launch:
     browsed: Browsed | None = None  # a folder, a log or a dataset to show in the Outline
     view: str | None = None  # the id of the action that shows the first view
     as_text: bool = False  # the Outline counts a request as it is written
+    values: dict[str, str] | None = None  # from --var
 
 
 class TokuiApp(QuietCrashApp, inherit_bindings=False):
@@ -99,7 +100,7 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
             workers,
             self._ask_to_draw,
             launch.charset,
-            launch.as_text,
+            Browser(launch.as_text, launch.values),
         )
         self.stylesheet.set_variables(self.get_css_variables())
         self._styled_as: str | None = self.theme

@@ -9,7 +9,7 @@ from tokui.analysis.outline.measure import Memo, syntax
 from tokui.analysis.outline.prose import first_words
 from tokui.analysis.outline.tree import PROMPT, Excerpt, Limits, Node, Span
 from tokui.errors import InputError
-from tokui.inputs.embedded.languages import LONG, strings_in
+from tokui.inputs.embedded.languages import LONG, language_of, strings_in
 from tokui.inputs.embedded.variables import FilledPrompt, Values, filled
 from tokui.text.embedded import Embedded, Placeholder
 
@@ -72,6 +72,14 @@ class PromptTrees:
         if prompt.fixed is not None:
             tree.mark = f"{self._count(prompt.fixed):,} before {{{prompt.variables[0]}}}"
         return prompt, tree, failure
+
+
+def require_valid(text: str, name: str) -> None:
+    """Refuse a trial that cuts through the code between the parts of a string."""
+    try:
+        strings_in(text, language_of(name) or "", {})
+    except InputError as error:
+        raise InputError(f"that cannot be left out: the rest would be {error.cause}") from None
 
 
 def _placed(node: Node, string: Embedded, prompt: FilledPrompt, text: str) -> Node:

@@ -123,7 +123,7 @@ def command(
     from tokui.tui.state.browser import Browsed
 
     browsed = Browsed(opened, source) if source else None
-    run(Launch(settings, document, charset, special, bos_eos, plan, browsed, view, as_text))
+    run(Launch(settings, document, charset, special, bos_eos, plan, browsed, view, as_text, values))
 
 
 def _document(opened: Input, typed: str) -> Document:

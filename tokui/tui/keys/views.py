@@ -120,7 +120,9 @@ VIEWS = (
             ),
             Action("outline_fix", "Outline: apply the safe fixes in this row", "f"),
             Action("outline_savings", "Outline: list what can be saved, or go back", "w"),
-            Action("outline_as_text", "Outline: count a request as written, or as read", "x"),
+            Action(
+                "outline_as_text", "Outline: count a request or code as written, or as read", "x"
+            ),
             *(replace(action, scope="chat") for action in _REQUEST_ACTIONS),
             *(replace(action, scope="savings") for action in _SAVINGS_ACTIONS),
         ),

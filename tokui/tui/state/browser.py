@@ -1,10 +1,11 @@
 """The folder, log or dataset that the Outline shows in place of the document."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from tokui.analysis.outline.source import Excerpt, OutlineSource
+from tokui.analysis.outline.tree import Node
 from tokui.inputs.input import Input
 from tokui.text.editing.document import Document
 
@@ -24,11 +25,13 @@ class Browsed(NamedTuple):
 class Browser:
     """Knows what is browsed, and whether the Outline shows that or the open document."""
 
-    def __init__(self, as_text: bool = False) -> None:
+    def __init__(self, as_text: bool = False, values: Mapping[str, str] | None = None) -> None:
         self.browsed: Browsed | None = None
         self.visits = 0  # how often the browsed tree has been brought back
         self.encoding = ""  # the name of the one that counted it
         self.as_text = as_text  # the user asked for the file's own tokens
+        self.values = values or {}  # for the variables of the prompts in source code
+        self.prompts: Sequence[Node] = ()  # the rows of such a file's Outline, for the status line
         self.entered: Document | None = None  # Esc goes from this document back to its Outline
         self._excerpt: tuple[Document, Excerpt] | None = None  # the last one that was opened
         self._hidden_document: Document | None = None
@@ -51,6 +54,9 @@ class Browser:
 
     def set_encoding(self, name: str) -> None:
         self.encoding = name
+
+    def set_prompts(self, rows: Sequence[Node]) -> None:
+        self.prompts = rows
 
     def set_entered(self, document: Document | None) -> None:
         self.entered = document

@@ -75,13 +75,13 @@ class Workspace:
         workers: Workers,
         changed: Callable[[], None],
         charset: str | None = None,
-        as_text: bool = False,
+        browser: Browser | None = None,
     ) -> None:
         self.settings, self.styles, self.workers = settings, styles, workers
         self.changed = changed  # asks for the screen to be drawn again
         self.edited: list[Callable[[Change], None]] = []
         self.focus = Focus()
-        self.browser = Browser(as_text)
+        self.browser = browser or Browser()
         self.hidden_panes = frozenset(settings.hidden_panes)
         self.search = Search(workers)
         self.charset = charset  # for the files that are opened

@@ -105,9 +105,18 @@ class Status(Rows):
                 yield _Fact(
                     1, Text(f"{words} (see Outline)", styles.accent), Text(words, styles.accent)
                 )
+            yield from self._prompt()
             if total.lossy:
                 yield _Fact(2, Text("drops text", styles.warning))
         yield from self._switches(bool(total and total.special_strings))
+
+    def _prompt(self) -> Iterator[_Fact]:
+        """The string at the cursor, while the Outline shows those of source code."""
+        workspace, cursor = self.workspace, self.workspace.document.cursor
+        for node in workspace.browser.prompts if workspace.focus.view == "outline" else ():
+            if node.start <= cursor < node.end:
+                words = f"{visible(node.label[-30:])}: {figure(node.tokens, node.trust)}"
+                yield _Fact(1, Text(words, workspace.styles.accent))
 
     def _request(self, report: "ChatReport") -> Iterator[_Fact]:
         """The figures of the request in the Outline, which are not those of its JSON text."""

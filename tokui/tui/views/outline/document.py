@@ -8,11 +8,13 @@ from typing import NamedTuple
 from rich.text import Text
 
 from tokui.analysis.datasets.labels import label_request
+from tokui.analysis.outline.prompts import require_valid
 from tokui.analysis.outline.rows import TreeRow
 from tokui.analysis.outline.text import EditedText
 from tokui.analysis.outline.tree import (
     BY_POSITION,
     BY_TOKENS,
+    PROMPTS,
     Excerpt,
     Node,
     Outline,
@@ -25,6 +27,7 @@ from tokui.chat.report import ChatReport
 from tokui.count import counted
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError, TokuiError
+from tokui.inputs.embedded.variables import Values
 from tokui.render.reports.chat import request as render
 from tokui.render.reports.chat.request_list import distinct_remarks, outline_header
 from tokui.render.reports.outline import total_line, trial_line
@@ -102,9 +105,10 @@ class DocumentSubject(Subject):
         is_literal = self.as_text or self.workspace.browser.excerpt_in(self.document)
         wraps_text = self.wraps_text and len(self.document.buffer) > 0
         meter = None if is_literal else self._keys.meter(encoding, wraps_text=wraps_text)
+        values = None if is_literal else self.workspace.browser.values
         pause = _SHORT_PAUSE if self.is_short else _LONG_PAUSE
         question = self.document.version, encoding, meter
-        self._job.want(question, lambda: self._work(encoding, meter), pause)
+        self._job.want(question, lambda: self._work(encoding, meter, values), pause)
         if self._job.pending or self._job.error or not (version := self.version):
             return
         if keys := self.left_out:
@@ -131,7 +135,7 @@ class DocumentSubject(Subject):
             elif asked:
                 lines[0].append(" · the API's count is out of date", styles.muted)
         else:
-            live = workspace.index.total if workspace.index else None
+            live = workspace.index.total if workspace.index and outline.kind != PROMPTS else None
             tokens = live.tokens if live else outline.tokens
             trust = workspace.encoding.trust if live and workspace.encoding else outline.trust
             change = outline.root.change and outline.root.change + tokens - outline.tokens
@@ -193,7 +197,7 @@ class DocumentSubject(Subject):
         return read
 
     def go(self) -> None:
-        """Show the row's pieces, ids and bytes: in the text itself, unless it is a request."""
+        """Show the row's pieces, ids and bytes: in the text, or in what the model reads."""
         row, report, browser = self.cursor.row, self.report, self.workspace.browser
         if isinstance(self.error, JsonError):
             self.edit()
@@ -203,6 +207,8 @@ class DocumentSubject(Subject):
                 raise InputError(f"{row.node.label}: there is no text to show")
             self._keys.follow_model(report)
             browser.enter(excerpt)
+        elif row and row.node.excerpt and not (report or self.workspace.parked):
+            browser.enter(row.node.excerpt())  # a string in source code
         elif row:
             self.edit()
             browser.enter(None)
@@ -243,6 +249,7 @@ class DocumentSubject(Subject):
         elif not keys:
             raise InputError(f"{row.node.label} cannot be left out by itself")
         else:
+            self._text_without(self.left_out | keys)
             self.left_out |= keys
         self.moved()
 
@@ -257,18 +264,30 @@ class DocumentSubject(Subject):
                 "nothing is left out", cure=f"{label('outline_leave_out')} leaves a part out"
             )
         nodes = version.left_out(self.left_out)
-        self.document.rewrite(text_without(version.text, nodes))
+        self.document.rewrite(self._text_without(self.left_out))
         self.clear_trial()
         self.host.notify_info(
             f"Deleted {counted(len(nodes), 'part')}. {label('undo')} undoes it.", 5
         )
 
-    def _work(self, encoding: Encoding, meter: RequestMeter | None) -> Work[OutlinedText]:
+    def _text_without(self, keys: frozenset[Hashable]) -> str:
+        """Raises `InputError` if source code would no longer be valid."""
+        version = self.version
+        assert version
+        text = text_without(version.text, version.left_out(keys))
+        if version.outline.kind == PROMPTS:
+            require_valid(text, self.name)
+        return text
+
+    def _work(
+        self, encoding: Encoding, meter: RequestMeter | None, values: Values | None
+    ) -> Work[OutlinedText]:
         whole = self.workspace.text_later()
 
         def work(job: Job) -> OutlinedText:
             text = whole()
-            return OutlinedText(text, self._edited.outline(text, encoding, meter), encoding, meter)
+            outline = self._edited.outline(text, encoding, meter, values)
+            return OutlinedText(text, outline, encoding, meter)
 
         return work
 

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 
-from tokui.analysis.outline.tree import FOLDER, Node, Outline
+from tokui.analysis.outline.tree import FOLDER, PROMPTS, Node, Outline
 from tokui.count import EXACT, figure
 from tokui.errors import InputError
 from tokui.render.panes.wrapping import Row
@@ -92,6 +92,8 @@ class OutlineView(ScrollingView):
         self._set_layers()
         report = subject.report
         self.workspace.set_request_report(report if subject.outline else None)
+        has_prompts = subject.outline and subject.outline.kind == PROMPTS and not subject.error
+        self.workspace.browser.set_prompts(subject.cursor.root.children if has_prompts else ())
         if chosen := subject.cursor.row:
             about = subject, chosen.path, self._shows_labels
             version = subject.outline, self._found, self._fix_keys
@@ -108,7 +110,7 @@ class OutlineView(ScrollingView):
         self._caption(subject, outline, width)
         if slot.index is None:
             return self.message(slot.error or f"Loading {slot.name}…", width)
-        if outline is None or (error and outline.kind != "request"):
+        if outline is None or (error and outline.kind not in ("request", PROMPTS)):
             waiting = subject.activity().capitalize() or "Working…"
             return self.trouble(error, width) or self.message(waiting, width)
         head = [*self.trouble(error, width), *self._head(subject, outline, width)]
@@ -193,7 +195,7 @@ class OutlineView(ScrollingView):
         parts = self._parts()
         parts.as_text = not parts.as_text
         how = "as it is written" if parts.as_text else "as the model reads it"
-        self.host.notify_info(f"A request is counted {how}.")
+        self.host.notify_info(f"A request or a prompt in code is counted {how}.")
 
     def action_outline_sort(self) -> None:
         self._when_current(lambda: self._rearranged(f"Sorted by {self.subject.sort()}."))
