@@ -55,34 +55,36 @@ def explain(finder: MissFinder, call: LoggedCall, earlier: LoggedCall | None) ->
 
 
 def _from_the_log(finder: MissFinder, call: LoggedCall, earlier: LoggedCall) -> Explanation:
-    from tokui.analysis.logs.prompts import asked_lifetime, first_change, overlap
-
     was, now = (read_model(each.model).base_name for each in (earlier, call))
     if was and now and was != now:
         return Explanation(MissCause.MODEL_CHANGED, f"the model changed from {was}", "the model")
-    old, new = finder.prompt(earlier), finder.prompt(call)
-    has_all = bool(old and new and is_whole(old.request) and is_whole(new.request))
-    change = first_change(old, new) if old and new and has_all else None
-    if change and old and new and not change.is_setting and not call.previous:
-        change = change if overlap(old, new).meant else None  # else they only start alike
-    if call.rewrite == COMPACTED or (call.rewrite and not change):
-        words = f"history rewritten: {call.rewrite}"
-        return Explanation(MissCause.HISTORY_REWRITTEN, words, change.where if change else None)
+    rewritten = Explanation(MissCause.HISTORY_REWRITTEN, f"history rewritten: {call.rewrite}")
+    if call.rewrite == COMPACTED:
+        return rewritten._replace(where="the messages")
+    change, lifetime = None, _lifetime(earlier)
+    if not finder.log.only_adds(call, earlier):
+        from tokui.analysis.logs.prompts import asked_lifetime, first_change
+
+        old, new = finder.prompt(earlier), finder.prompt(call)
+        lifetime = (old and asked_lifetime(old)) or lifetime
+        if old and new and is_whole(old.request) and is_whole(new.request):
+            change = first_change(old, new, goes_on=call.previous is not None)
     idle = (call.time - earlier.time).total_seconds() if call.time and earlier.time else None
-    has_expired = idle is not None and idle > ((old and asked_lifetime(old)) or _lifetime(earlier))
+    has_expired = idle is not None and idle > lifetime
     if change and not (has_expired and change.is_late):
         cause = MissCause.SETTINGS_CHANGED if change.is_setting else MissCause.HISTORY_REWRITTEN
         return Explanation(cause, change.words, change.where)
+    if call.rewrite and not change:
+        return rewritten
     if idle and has_expired:
         return Explanation(MissCause.EXPIRED, f"the entry expired after {_duration(idle)} unused")
     if idle is not None and abs(idle) < 1 and not call.previous:
-        words = "both calls were sent at once, before the entry was written"
-    elif has_all:
-        words = "the cause is unknown: nothing that was cached has changed"
-    else:
-        words = "the cause is unknown: the log lacks a part of the request"
-        if new and new.request.messages and new.request.messages[-1].role == "user":
-            words = "the cause is unknown; it is the first call after a user's message"
+        return Explanation(MissCause.UNKNOWN, "both calls were sent before the entry was written")
+    words, new = "the cause is unknown", finder.prompt(call)
+    if new and is_whole(new.request):
+        words += ": nothing that was cached has changed"
+    elif new and new.request.messages and new.request.messages[-1].role == "user":
+        words += "; it is the first call after a user's message"
     return Explanation(MissCause.UNKNOWN, words)
 
 
@@ -120,7 +122,7 @@ def never_read(missed: Sequence[tuple[int, int | None, LoggedCall]]) -> Iterator
 
 def no_breakpoint(finder: MissFinder, calls: Sequence[LoggedCall]) -> Iterator[str]:
     """Find a long start that two calls share, in a cache that stores only up to a breakpoint."""
-    unread = (pair for pair in enumerate(calls, 1) if _could_have_read(pair[1]))
+    unread = ((n, call) for n, call in enumerate(calls, 1) if _could_have_read(call))
     latest: dict[str | None, tuple[int, LoggedCall]] = {}
     for number, call in islice(unread, _CALLS_SEARCHED):
         first, earlier = latest.get(call.model, (0, None))

@@ -42,7 +42,7 @@ class MissFinder:
 
     def __init__(self, log: Log) -> None:
         self.prompt = lru_cache(maxsize=2 * _RECENT)(partial(_prompt_of, log))
-        self._is_agent = log.format.is_agent
+        self.log, self._is_agent = log, log.format.is_agent
         self._compared: dict[LoggedCall, Loss | None] = {}
         self._recent: deque[LoggedCall] = deque(maxlen=_RECENT)  # entries, the newest first
         self._unsorted: dict[LoggedCall, None] = {}  # entries that are not yet in the next table
@@ -51,6 +51,8 @@ class MissFinder:
 
     def loss(self, call: LoggedCall) -> Loss | None:
         """The call's loss, or None if it read all that it could expect from the cache."""
+        if call.usage and call.usage.last.input <= _SMALL_LOSS:
+            return None
         if call.previous and call.usage:
             found = _loss(call, call.previous, left_in_cache(call.previous))
         elif call in self._compared:

@@ -97,9 +97,10 @@ class Change(NamedTuple):
     is_late: bool = False  # most of the entry comes before it
 
 
-def first_change(old: Prompt, new: Prompt) -> Change | None:
+def first_change(old: Prompt, new: Prompt, *, goes_on: bool) -> Change | None:
+    """Unless the log says that one conversation `goes_on`, two prompts may only start alike."""
     same = _matching(old, new)
-    if same >= old.cached:
+    if same >= old.cached or not (goes_on or overlap(old, new).meant):
         return _changed_setting(old, new, same)
     block = (new.blocks if same < len(new.blocks) else old.blocks)[same]
     where, was, now = block.title, _text(old.blocks[same]), _text(block)

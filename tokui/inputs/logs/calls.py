@@ -98,6 +98,10 @@ class LogFormat(ABC):
         """The texts that the agent put into a call's request."""
         return []
 
+    def only_adds(self, call: LoggedCall, earlier: LoggedCall, read: ReadLine) -> bool:
+        """Whether it is plain, with no request built, that a call changes nothing of another."""
+        return False
+
     def unlisted_usage(self) -> dict[str, TokenUsage]:
         """What the agent's own total has for each model, and no call shows."""
         return {}

@@ -125,6 +125,13 @@ class ClaudeCodeLog(LogFormat):
         lines = (read(place) for lines in steps_of(call.history) for place in lines)
         return [source for line in lines for source in source_of(line)]
 
+    def only_adds(self, call: LoggedCall, earlier: LoggedCall, read: ReadLine) -> bool:
+        if call.request_line and earlier.request_line:
+            return self._requests.only_adds(
+                read(call.request_line), read(earlier.request_line), read
+            )
+        return True  # the log would not show a change
+
     def unlisted_usage(self) -> dict[str, TokenUsage]:
         own, listed = defaultdict(list), defaultdict(list)
         for totals in self._own_totals.values():

@@ -71,6 +71,14 @@ class RequestLines:
         body.pop("betas", None)  # the SDK sends them as a header
         return body
 
+    def only_adds(self, new: JsonObject, old: JsonObject, read: ReadLine) -> bool:
+        try:
+            was, now = self._listed_hashes(old, read), self._listed_hashes(new, read)
+        except (LookupError, ValueError):
+            return False
+        is_alike = all(new.get(key) == old.get(key) for key in ("shapeHash", "params"))
+        return is_alike and now[: len(was)] == was
+
     def _listed_hashes(self, line: JsonObject, read: ReadLine) -> list[str]:
         chain = [line]
         while tokens_at(chain[-1], "keep"):

@@ -104,14 +104,16 @@ class CodexLog(LogFormat):
         instructions = text_at(object_at(session, "base_instructions"), "text")
         if instructions and not any(_OWN_PROMPT in _kinds_of(item) for item in items):
             body["instructions"] = instructions
-        turn = object_at(read(call.request_line), "payload") if call.request_line else {}
-        if effort := text_at(turn, "effort"):
+        if effort := _effort(call, read):
             body["reasoning"] = {"effort": effort}
         if not any(item.get("type") == "additional_tools" for item in items):
             body[LACKING] = "the parent's history" if session.get("history_base") else "tools"
         elif call in self._compactions:
             body[LACKING] = "the request for a summary"
         return body
+
+    def only_adds(self, call: LoggedCall, earlier: LoggedCall, read: ReadLine) -> bool:
+        return not call.rewrite and _effort(call, read) == _effort(earlier, read)
 
     def sources(self, call: LoggedCall, read: ReadLine) -> list[Source]:
         found = []
@@ -199,6 +201,10 @@ class CodexLog(LogFormat):
             self.calls.append(call)
         self._reply_follows_usage = self._reply is None
         self._reply, self._rewrite = None, ""
+
+
+def _effort(call: LoggedCall, read: ReadLine) -> str | None:
+    return call.request_line and text_at(object_at(read(call.request_line), "payload"), "effort")
 
 
 def _kinds_of(item: JsonObject) -> list[str]:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, BinaryIO
 
+import orjson
+
 from tokui.chat.formats.registry import is_request, read_value
 from tokui.chat.request import Request
 from tokui.errors import InputError
@@ -142,6 +144,9 @@ class Log:
     def sources(self, call: LoggedCall) -> list[Source]:
         return self.format.sources(call, self._line_at)
 
+    def only_adds(self, call: LoggedCall, earlier: LoggedCall) -> bool:
+        return self.format.only_adds(call, earlier, self._line_at)
+
     def _open(self, file: RawInput) -> BinaryIO:
         return json_lines_of(file, self._opened)
 
@@ -162,7 +167,7 @@ class Log:
                     limit = f"{MAX_LINE_BYTES >> 20} MiB"
                     raise InputError(f"{name}: line {place[0]:,} is over the limit of {limit}")
                 try:
-                    line = _parse(data)
+                    line = _parse_quickly(data)
                 except InputError as error:
                     if not is_whole:  # it is still being written, and is read again next time
                         self.is_last_line_unfinished = True
@@ -217,6 +222,15 @@ class Log:
             f"{self.input.name} is not a log that tokui can read ({cause})",
             cure="give a log of Claude Code or Codex, or make one with `tokui record`",
         )
+
+
+def _parse_quickly(data: bytes) -> JsonObject | None:
+    """orjson is three times as fast. It rounds huge numbers, so no request is built with it."""
+    try:
+        value = orjson.loads(data)
+    except orjson.JSONDecodeError:
+        value = None
+    return value if type(value) is dict else _parse(data)
 
 
 def _parse(data: bytes) -> JsonObject | None:

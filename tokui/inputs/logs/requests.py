@@ -1,6 +1,7 @@
 """JSON Lines of whole requests, each with or without the usage from its reply."""
 
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from tokui.chat.formats.registry import WRAPPERS, is_request
 from tokui.inputs.logs.calls import LinePlace, LogFormat, LoggedCall, ReadLine
@@ -14,8 +15,10 @@ _ABOUT_THE_CALL = {
     *(*_REPLY_KEYS, *_USAGE_KEYS, *_TIME_KEYS, "status", "modelVersion"),
     *("prompt_tokens", "prompt_tokens_details", "completion_tokens", "total_tokens"),
 }
-_NESTED = frozenset((*WRAPPERS, *_REPLY_KEYS))
-_RARE = frozenset(("diagnostics", "prompt_cache_diagnostics", "incomplete", "error", "sent"))
+_RARE_KEYS = (
+    *("diagnostics", "prompt_cache_diagnostics", "incomplete", "error", "sent"),
+    *("service_tier", "previous_response_id"),
+)
 
 
 class RequestLog(LogFormat):
@@ -31,37 +34,41 @@ class RequestLog(LogFormat):
 
     @staticmethod
     def matches(line: JsonObject) -> bool:
-        parts = _objects_in(line)
+        parts = [line]
+        for part in parts:
+            parts += [part[key] for key in _keys_in(*part).nested if type(part[key]) is dict]
         usages = [part.get(key) for part in parts for key in _USAGE_KEYS]
         has_usage = "prompt_tokens" in line or any(type(each) is dict and each for each in usages)
         return RECORDED in line or (has_usage and any(map(_is_request, parts)))
 
     def add(self, line: JsonObject, place: LinePlace) -> None:
-        parts = [line] if _NESTED.isdisjoint(line) else _objects_in(line)
         call = LoggedCall(place, None, None, None)
-        usage, tier = line, None  # LiteLLM has the figures in the line itself
+        parts, rare, tier = [line], [], None
+        usage = line  # LiteLLM has the figures in the line itself
         for part in parts:  # the reply is last, and names the model and the tier most exactly
-            if type(model := part.get("model") or part.get("modelVersion")) is str:
-                call.model = model
-            tier = part.get("service_tier") or tier
-            for key in _USAGE_KEYS:
-                if key in part and type(part[key]) is dict:
-                    usage = part[key]
-            for key in () if call.time else _TIME_KEYS:
-                if key in part:
-                    call.time = read_time(part[key])
-                    break
-            if "previous_response_id" in part:  # the provider holds the history
-                call.previous = self._by_reply_id.get(text_at(part, "previous_response_id") or "")
-            if "id" in part and str(part["id"]).startswith("resp"):
-                self._by_reply_id[part["id"]] = call
+            nested, model_key, usage_key, time_key, has_rare = _keys_in(*part)
+            for key in nested:
+                if type(part[key]) is dict:
+                    parts.append(part[key])
+            if model_key and type(part[model_key]) is str:
+                call.model = part[model_key]
+            if usage_key and type(part[usage_key]) is dict:
+                usage = part[usage_key]
+                if str(part.get("id")).startswith("resp"):
+                    self._by_reply_id[part["id"]] = call
+            if time_key and not call.time:
+                call.time = read_time(part[time_key])
+            if has_rare:
+                rare.append(part)
+                tier = part.get("service_tier") or tier
         call.usage = read_usage(usage, tier)
         if call.usage is None and RECORDED not in line and not is_request(line):
             self.add_unknown("line without a request")
             return
-        for part in parts:
-            if not _RARE.isdisjoint(part):
-                _add_outcome(call, part, line.get("status"))
+        for part in rare:
+            _add_outcome(call, part, line.get("status"))
+            if earlier := text_at(part, "previous_response_id"):  # the provider has the history
+                call.previous = self._by_reply_id.get(earlier)
         self.calls.append(call)
 
     def body(self, call: LoggedCall, read: ReadLine) -> Any:
@@ -84,14 +91,24 @@ def _wrapper(value: JsonObject) -> str | None:
     return next((key for key in WRAPPERS if key in value and _is_request(value[key])), None)
 
 
-def _objects_in(line: JsonObject, depth: int = 2) -> list[JsonObject]:
-    """The line, and the objects in it that can be the request or the reply."""
-    parts = [line]
-    for key in (*WRAPPERS, *_REPLY_KEYS):
-        if key in line and type(inner := line[key]) is dict:
-            is_last = depth == 1 or _NESTED.isdisjoint(inner)
-            parts += [inner] if is_last else _objects_in(inner, depth - 1)
-    return parts
+class _Keys(NamedTuple):
+    """The keys of an object in a line that say something about the call."""
+
+    nested: tuple[str, ...]  # they can hold the request or the reply
+    model: str | None
+    usage: str | None
+    time: str | None
+    has_rare: bool
+
+
+@lru_cache(maxsize=256)  # most lines of a log have the same keys
+def _keys_in(*keys: str) -> _Keys:
+    def first(wanted: tuple[str, ...]) -> str | None:
+        return next((key for key in wanted if key in keys), None)
+
+    nested = tuple(key for key in dict.fromkeys((*WRAPPERS, *_REPLY_KEYS)) if key in keys)
+    model, usage, time = map(first, (("model", "modelVersion"), _USAGE_KEYS, _TIME_KEYS))
+    return _Keys(nested, model, usage, time, bool(first(_RARE_KEYS)))
 
 
 def _add_outcome(call: LoggedCall, part: JsonObject, status: object) -> None:

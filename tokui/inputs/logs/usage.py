@@ -1,6 +1,6 @@
 """Read what all logs have: a provider's usage, a time, and values that may have any type."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -53,6 +53,7 @@ _KNOWN = frozenset(
     [*_KEYS, *_TOOL_INPUT, *_INCLUDED.split()]
     + [key for columns in _KEYS.values() for keys in columns for key in keys]
 )
+_PLAIN = _KNOWN.difference(_TOOL_INPUT).union(_DETAILS, ["completion_tokens_details"])
 
 
 class Usage(NamedTuple):
@@ -74,10 +75,12 @@ def read_usage(usage: JsonObject, tier: object = None) -> Usage | None:
     else:
         return None
     first = last = total = _figures(usage, key)
-    doubts = () if _KNOWN.issuperset(usage) else tuple(_unknown_keys(usage))
-    for name in (key, _KEYS[key][0][0]) if "tokens" in key else (key,):
-        if usage.get(name, 0) is None:
+    doubts = () if _KNOWN.issuperset(usage) else _unknown_keys(usage)
+    for name in (key, _KEYS[key][0][0]) if None in usage.values() else ():
+        if usage.get(name, 0) is None and (name == key or "tokens" in key):
             doubts += (f"a usage has no figure for {name}",)
+    if not (tier or doubts) and _PLAIN.issuperset(usage):
+        return Usage(total, total, total, (), None, ())
     steps: list[tuple[str | None, TokenUsage]] = []
     if usage.get("iterations"):
         turns = []
@@ -102,6 +105,8 @@ def _figures(usage: JsonObject, key: str) -> TokenUsage:
     whole, output, is_apart = tokens_at(usage, key), 0, key == "inputTokens"
     for name in outputs:
         output += tokens_at(usage, name)
+    if len(usage) == 2 + ("total_tokens" in usage) and output:  # it says nothing of a cache
+        return TokenUsage(whole, output, 0, 0, 0)
     if key == "input_tokens":  # Anthropic's leaves out the cached part, and OpenAI's does not
         is_apart = "input_tokens_details" not in usage and "cached_input_tokens" not in usage
     for name in _DETAILS:
@@ -123,15 +128,17 @@ def _first_figure(usage: JsonObject, keys: tuple[str, ...]) -> int:
     return 0
 
 
-def _unknown_keys(usage: JsonObject, above: str = "") -> Iterator[str]:
-    for key, value in usage.items():
-        if not value or key in _KNOWN:
+def _unknown_keys(usage: JsonObject, above: str = "") -> tuple[str, ...]:
+    found: tuple[str, ...] = ()
+    for key in usage:
+        if key in _KNOWN or not (value := usage[key]):
             continue
         if type(value) is dict:
-            if not _KNOWN.issuperset(value):
-                yield from _unknown_keys(value, f"{above}{key}.")
+            if any(value.values()) and not _KNOWN.issuperset(value):
+                found += _unknown_keys(value, f"{above}{key}.")
         elif type(value) in (int, float) and ("token" in (above + key).lower() or "search" in key):
-            yield f"a usage has “{(above + key)[:80]}”, which tokui does not price"
+            found += (f"a usage has “{(above + key)[:80]}”, which tokui does not price",)
+    return found
 
 
 def added(usages: Iterable[TokenUsage]) -> TokenUsage:

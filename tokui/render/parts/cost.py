@@ -13,6 +13,7 @@ if TYPE_CHECKING:  # `count` uses this module, and must not wait for rich to be 
     from tokui.render.parts.styles import Styles
 
 _NEARLY_FULL = 0.9
+_ROUNDS_UP = 10 / 9.95  # 9.95 has the digits of 10
 
 
 def money(dollars: float | None, trust: Trust = EXACT) -> str:
@@ -21,8 +22,9 @@ def money(dollars: float | None, trust: Trust = EXACT) -> str:
         return "unknown"
     if dollars == 0:
         return "$0"
-    places = max(2, 1 - math.floor(math.log10(float(f"{dollars:.2g}"))))
-    return marked(f"${dollars:,.{places}f}", trust)
+    places = max(2, 1 - math.floor(math.log10(dollars * _ROUNDS_UP)))
+    text = f"${dollars:,.2f}" if places == 2 else "$%.*f" % (places, dollars)  # noqa: UP031 (faster)
+    return text if trust is EXACT else marked(text, trust)
 
 
 def rate(dollars: float | None) -> str:

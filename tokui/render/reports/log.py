@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _LEVELS = "▁▂▃▄▅▆▇█"
 _HIT, _MISS = "·", "✕"
 _LABEL_WIDTH = len("context  ")
+_CLOCK = [f"{number:02}" for number in range(60)]
 _FIGURES = ("input", "cache read", "cache write", "output", "cost")
 
 
@@ -175,12 +176,14 @@ def _figures(usage: TokenUsage | None, dollars: float | None) -> tuple[str, ...]
     if usage is None:
         return ("",) * len(_FIGURES)
     whole, output, read, written, for_an_hour = usage
-    return f"{whole:,}", f"{read:,}", f"{written + for_an_hour:,}", f"{output:,}", money(dollars)
+    written += for_an_hour
+    cached = f"{read:,}" if read else "0", f"{written:,}" if written else "0"
+    return f"{whole:,}", *cached, f"{output:,}", money(dollars)
 
 
 def _clock(call: PricedCall) -> str:
     """The time in UTC."""
-    return time.isoformat()[11:16] if (time := call.logged.time) else ""
+    return _CLOCK[time.hour] + ":" + _CLOCK[time.minute] if (time := call.logged.time) else ""
 
 
 def _speaker(call: PricedCall) -> str:
