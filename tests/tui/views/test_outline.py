@@ -147,7 +147,8 @@ async def test_a_trial_shows_the_new_total_and_price_and_is_applied_as_one_undo_
         await app.press("f10", "down", "space")
         assert app.text == PROMPT and not app.document.modified
         assert f"budget 70 · {count(PROMPT) - 70} over" in app.screen
-        trial = f"Trial: {tokens} tokens (−{count(PROMPT) - tokens}) · {70 - tokens} to spare"
+        cut = f"−{count(PROMPT) - tokens}, {1 - tokens / count(PROMPT):.0%}"
+        trial = f"Trial: {tokens} tokens ({cut}) · {70 - tokens} to spare"
         assert line(app, "Trial") == f"{trial} · ${tokens * 2.5 / 1000:.2f}"
         assert "☐ Testing" in app.screen and "left out" in line(app, "<examples>")
         await app.press("end", "space", "a")
@@ -271,7 +272,7 @@ async def test_a_log_has_the_figures_of_the_command_and_keys_for_its_calls(log, 
             assert f"call {call}" in app.screen
             for node in trees[call]["children"]:
                 assert f"{node['tokens']:,}" in line(app, node["label"])
-        await app.type("g")
+        await app.type("gg")
         assert "Grouped by file" in app.notices and "Read: app.py" in app.screen
         await app.type("e")
         assert "only for reading" in app.notices and app.workspace.is_browsing

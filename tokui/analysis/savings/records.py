@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import re
 from collections.abc import Iterable, Iterator
 
 from tokui.analysis.outline.tree import Span
@@ -11,6 +10,7 @@ from tokui.analysis.savings.findings import Candidate, Rule
 from tokui.analysis.savings.json_spans import compact
 from tokui.analysis.savings.repeats import MIN_LENGTH
 from tokui.progress import stop_if_cancelled
+from tokui.text.json_positions import members
 
 MIN_RECORDS = 5
 _MIN_FILLED = 0.8  # the share of the table's cells that the records must have
@@ -18,9 +18,6 @@ _MAX_LENGTH = 0.8  # CSV is suggested only if it is this much shorter than JSON 
 _MAX_DEPTH = 3  # how many objects a list can be inside
 _REQUEST_KEYS = ("messages", "tools", "content", "contents", "input", "parts")  # an API needs JSON
 _PROMPT_KEYS = ("messages", "contents", "input", "conversations")
-_SEPARATORS = re.compile(r"[ \t\r\n,:]*")
-# Numbers stay as they are written, so that 1.50 and very long integers do not change.
-_read_value = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).raw_decode
 
 
 def lists_of_records(text: str, spans: Iterable[Span]) -> Iterator[Candidate]:
@@ -28,7 +25,7 @@ def lists_of_records(text: str, spans: Iterable[Span]) -> Iterator[Candidate]:
     for span in spans:
         try:
             yield from _search(text, span, 0)
-        except RecursionError:  # records are never nested so deeply
+        except (RecursionError, ValueError):  # nested too deeply, or a number is too long
             continue
 
 
@@ -43,10 +40,10 @@ def prompts(text: str, span: Span, depth: int = 0) -> list[Span]:
             inside = [value for _, value in fields]
             is_one = any(key in _PROMPT_KEYS and text[at] == "[" for key, (at, _) in fields)
         else:
-            inside = list(_members(text, start))
+            inside = [value for _, value in _fields(text, start)]
             first = _fields(text, inside[0][0]) if inside and text[inside[0][0]] == "{" else []
             is_one = "role" in dict(first)
-    except RecursionError:
+    except (RecursionError, ValueError):
         return []
     if is_one:
         return [span]
@@ -70,7 +67,7 @@ def _search(text: str, span: Span, depth: int) -> Iterator[Candidate]:
 def _records(text: str, start: int) -> list[dict[str, str]]:
     """The cells of each record in a list. Empty if the list holds anything else."""
     records = []
-    for item, _ in _members(text, start):
+    for _, (item, _) in _fields(text, start):
         stop_if_cancelled()
         fields = _fields(text, item) if text[item] == "{" else []
         record = {key: _cell(text[first:end]) for key, (first, end) in fields}
@@ -100,14 +97,5 @@ def _cell(value: str) -> str:
 
 
 def _fields(text: str, start: int) -> list[tuple[str, Span]]:
-    """The keys of a well-formed object, each with the place of its value."""
-    members = _members(text, start)
-    return [(json.loads(text[first:end]), next(members)) for first, end in members]
-
-
-def _members(text: str, start: int) -> Iterator[Span]:
-    """The items of a well-formed list, or the keys and values of an object by turns."""
-    end = start + 1
-    while (gap := _SEPARATORS.match(text, end)) and text[gap.end()] not in "]}":
-        end = _read_value(text, gap.end())[1]
-        yield gap.end(), end
+    """The keys of a well-formed object, or the indexes of a list, each with its value's place."""
+    return [(str(member.key), (member.start, member.end)) for member in members(text, start)]

@@ -78,9 +78,10 @@ def total_line(
 def trial_line(
     tokens: int, outline: Outline, styles: Styles, plan: Plan, price: Price | None
 ) -> Text:
-    """For example `Trial: 4,374 tokens (−690) · 829 over · $0.011`."""
+    """For example `Trial: 4,374 tokens (−690, 14%) · 829 over · $0.011`."""
     trust = outline.trust
-    parts = [_total(tokens, tokens - outline.tokens, trust, styles)]
+    change, parts = tokens - outline.tokens, [_total(tokens, 0, trust, styles)]
+    parts[0].append(f" ({signed(change)}, {_percent(abs(change), outline.tokens)})", styles.muted)
     limit = plan.limit(price)
     if limit is not None and (plan.budget is not None or outline.tokens > limit):
         parts.append(_fit(tokens, limit, trust, styles))

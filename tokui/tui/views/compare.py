@@ -48,7 +48,8 @@ class CompareView(ScrollingView):
         if len(table) + least > height:
             table = self._table(width, notes=False, wrap=False)
         stack = self._stack(width, height - len(table) - 1)
-        return [row(line) for line in (*table, Text(), *stack)]
+        lines = [row(line) for line in (*table, Text(), *stack)][:height]
+        return self.scrolled((), lines, width + 1, height)  # they fit, so there is no scrollbar
 
     def _table(self, width: int, *, notes: bool, wrap: bool = True) -> list[Text]:
         workspace, buffer = self.workspace, self.workspace.document.buffer

@@ -4,12 +4,13 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from rich.text import Text
 
 from tokui.analysis.outline.source import Arrangement, Excerpt, OutlineSource, SourceOptions
-from tokui.analysis.outline.tree import Node, Outline
+from tokui.analysis.outline.tree import Node, Outline, walk
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError, TokuiError
 from tokui.render.reports.outline import header_rows
@@ -23,6 +24,7 @@ from tokui.tui.views.outline.subject import Hint, Subject
 _REPORT_EVERY = 0.3  # seconds; drawing takes time from the reading
 _FILL_IN_COST = 30  # reading gets this many times the time that filling in takes
 _TIME_TO_DRAW = 0.04  # seconds
+_GROUP_TEXTS = 20  # the most rows of a group that the pane shows
 _CHECK_EVERY = 1.0  # seconds between two looks at a file that may grow
 
 
@@ -120,12 +122,16 @@ class PathSubject(Subject):
     def reader(self, node: Node) -> Callable[[], Excerpt | Path | None]:
         source = self._source
 
+        def text_of(node: Node) -> Excerpt | Path | None:
+            return node.excerpt() if node.excerpt else source.open(node) if source else None
+
         def read() -> Excerpt | Path | None:
-            """A node that has no text of its own shows that of its first child."""
-            inner = node
-            while source and inner.children and not (inner.excerpt or source.opens_files):
-                inner = inner.children[0]
-            return inner.excerpt() if inner.excerpt else source.open(inner) if source else None
+            """A group that has no text of its own shows those of its first rows."""
+            if node.excerpt or not node.children or self.browsed.source.opens_files:
+                return text_of(node)
+            leaves = islice((leaf for leaf in walk(node) if not leaf.children), _GROUP_TEXTS)
+            texts = [each.text for each in map(text_of, leaves) if isinstance(each, Excerpt)]
+            return Excerpt(node.label, "\n\n".join(texts))
 
         return read
 

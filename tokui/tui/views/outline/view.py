@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 
-from tokui.analysis.outline.tree import FOLDER, PROMPTS, Node, Outline
+from tokui.analysis.outline.tree import FOLDER, PROMPTS, Excerpt, Node, Outline
 from tokui.count import EXACT, figure
 from tokui.errors import InputError
 from tokui.render.panes.wrapping import Row
@@ -350,20 +350,24 @@ class OutlineView(ScrollingView):
         styles, found, shows_labels = self.workspace.styles, self._found, self._shows_labels
         read, is_tall = subject.reader(node), self.inside.height // 3 >= _TALL_PANE
         outline, keys = subject.outline, self._fix_keys
+        is_dataset = bool(outline and outline.kind == "dataset")
+        shows_labels ^= is_dataset  # a dataset shows them until the key hides them
 
         def page(width: int, length: int) -> Page:
             if outline and outline.kind == "savings":
                 from tokui.render.reports.savings import preview
 
                 return Page(FIX, [preview(outline.report, node.target, styles, short=not is_tall)])
-            if shows_labels:
-                return labels_page(read(), styles, width)
-            title, content = reading_page(read(), styles, length)
+            target = read()
+            has_labels = isinstance(target, Excerpt) and target.labels
+            if shows_labels and (has_labels or not is_dataset):
+                return labels_page(target, styles, width)
+            title, content = reading_page(target, styles, length)
             if found and (fixes := found.fixes_in(node)):
                 from tokui.render.reports.savings import fixes_line, preview
 
                 best = max(fixes, key=lambda fix: (fix.safe, fix.saves))
-                if is_tall:
+                if is_tall and best.safe:
                     content = [preview(found.savings, best, styles, short=True), Text(), *content]
                 content = [fixes_line(fixes, styles, *keys), *content]
             return Page(title, content)
