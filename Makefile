@@ -8,7 +8,7 @@ PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 # Without bytecode, each process that a test starts would compile tokui again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-fast lint bench accuracy missing-figures screenshot gguf-reference real-templates
+.PHONY: run test test-fast lint bench accuracy missing-figures docs screenshot gguf-reference real-templates
 
 run: $(VENV)/app.stamp
 	@$(BIN)/tokui $(ARGS)
@@ -37,6 +37,10 @@ accuracy: $(VENV)/test.stamp
 # Lists the models in the installed SDKs and genai-prices for which tokui lacks a figure.
 missing-figures: $(VENV)/test.stamp
 	$(BIN)/python -m benchmarks.missing_figures
+
+# Writes docs/reference/ from the code. A test fails until this has run.
+docs: $(VENV)/app.stamp
+	$(BIN)/python -m docs.generate
 
 screenshot: $(VENV)/test.stamp
 	$(BIN)/python -m docs.screenshot

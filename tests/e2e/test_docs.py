@@ -1,4 +1,4 @@
-"""The docs' examples are run, and their tables of names are held against the code."""
+"""The docs' examples are run, their links are followed, and the reference is current."""
 
 import os
 import re
@@ -8,20 +8,22 @@ from pathlib import Path
 
 import pytest
 
+from docs import generate
 from tests.terminal import TOKUI
-from tokui.cli.main import root
-from tokui.settings import load_settings
-from tokui.tui.keys.actions import ACTIONS
+from tokui.settings import _ENVIRONMENT, _KEYS, load_settings
 from tokui.tui.keys.keymap import Keymap
 
 TOP = Path(__file__).parents[2]
-PAGES = {path.name: path.read_text("utf-8") for path in (TOP / "README.md", *TOP.glob("docs/*.md"))}
+PAGES = {
+    path.relative_to(TOP).as_posix(): path.read_text("utf-8")
+    for path in (TOP / "README.md", *TOP.glob("docs/**/*.md"))
+}
 
 
 def blocks(language):
     fence = re.compile(rf"^```{language}\n(.*?)^```", re.DOTALL | re.MULTILINE)
     return [
-        pytest.param(block, id=f"{name}-{number}")
+        pytest.param(block, id=f"{Path(name).name}-{number}")
         for name, page in sorted(PAGES.items())
         for number, block in enumerate(fence.findall(page))
     ]
@@ -58,12 +60,38 @@ def test_a_config_example_has_no_mistake(block, home):
         assert [*load_settings().problems, *Keymap(load_settings().keys).problems] == []
 
 
-def test_every_command_action_and_page_is_listed():
-    for name in root.list_commands(None):
-        assert f"`{name}" in PAGES["commands.md"], name
-    for action in ACTIONS:
-        assert action.call or f"`{action.id}`" in "".join(PAGES.values()), action.id
+def test_the_reference_is_current():
+    stale = [
+        path.name for path, text in generate.pages().items() if path.read_text("utf-8") != text
+    ]
+    assert stale == [], "run `make docs`"
+
+
+def test_every_option_says_what_it_does():
+    for name, command in generate.commands().items():
+        for option, meaning in generate.options(command):
+            assert meaning.partition("[default")[0], f"{name} {option}"
+
+
+def test_every_setting_is_shown_with_its_variable():
+    guide = "".join(PAGES.values())
+    for key in _KEYS:
+        assert re.search(rf"^(# )?{key} =|^\[{key}[].]", guide, re.MULTILINE), key
+        assert key not in _ENVIRONMENT or f"TOKUI_{key.upper()}" in guide, key
+
+
+def test_every_page_is_linked_and_every_link_leads_somewhere():
+    unlinked = set(PAGES) - {"README.md"}
     for name, page in PAGES.items():
-        assert name == "README.md" or f"(docs/{name})" in PAGES["README.md"]
-        for link in re.findall(r"\]\((?!http)([^)#]+)", page):
-            assert (TOP / ("" if name == "README.md" else "docs") / link).exists(), link
+        for link, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page):
+            target = ((TOP / name).parent / link).resolve() if link else TOP / name
+            assert target.exists(), f"{name}: {link}"
+            assert not anchor or anchor in anchors_of(target), f"{name}: {link}#{anchor}"
+            if name == "README.md":
+                unlinked.discard(link)
+    assert unlinked == set()
+
+
+def anchors_of(path):
+    headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}

@@ -69,6 +69,10 @@ def root() -> None:
       tokui count -m gpt-4o prompt.md
 
     With no command, tokui opens the app. `tokui COMMAND --help` explains a command.
+
+    Results go to standard output, and messages to standard error. The exit code is 0 if all is
+    done, 1 if a check failed, 2 for bad usage or input, and 3 if an encoding or a service is not
+    available.
     """
 
 

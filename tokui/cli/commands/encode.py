@@ -12,7 +12,13 @@ from tokui.settings import COPY_FORMATS
 @click.command("encode")
 @with_source
 @with_encoding
-@click.option("--format", "form", type=click.Choice(COPY_FORMATS), default="spaces")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(COPY_FORMATS),
+    default="spaces",
+    help="How to print the tokens. [default: spaces]",
+)
 @json_option
 def command(source: Input, choice: EncodingChoice, form: str, as_json: bool) -> None:
     """Print the token ids of a text.

@@ -23,6 +23,7 @@ _DRAWN, _LISTED = 20, 10_000
 @click.option(
     "--limit",
     type=WholeNumber(0, MOST),
+    metavar="N",
     help=f"The most words to explain; 0 for all. [default: {_DRAWN}, or {_LISTED} with --json]",
 )
 @click.option(

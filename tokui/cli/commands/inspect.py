@@ -21,7 +21,13 @@ _READ_FIRST = 1 << 14  # tokens before any output, so that bad input rarely leav
 @click.command("inspect")
 @with_source
 @with_encoding
-@click.option("--format", "form", type=click.Choice(["table", "json", *EXPORTS]), default="table")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", *EXPORTS]),
+    default="table",
+    help="The form of the output. HTML and SVG have the coloured pieces, and load nothing.",
+)
 @click.option(
     "--limit",
     type=WholeNumber(0, MOST),
@@ -40,6 +46,10 @@ def command(
     Example:
       tokui inspect -t "naïve 🚀"
       tokui inspect prompt.md --format html > tokens.html
+
+    In CSV, control characters become visible marks, and a cell that a spreadsheet would run as a
+    formula gets an apostrophe, so `bytes` is the exact column. --json reads a file of any size,
+    and writes as it reads: at bad input, the JSON stops and the exit code is 2.
     """
     if as_json or form == "json":
         inspector = Inspector(choice.load())

@@ -36,9 +36,14 @@ _COUNT = WholeNumber(0)
     type=click.Choice(list(ALGORITHMS), case_sensitive=False),
     default="bpe",
     show_default=True,
+    help="Build it like GPT-2's, BERT's or T5's, with no normaliser. Unigram is about twenty "
+    "times as slow.",
 )
 @click.option(
-    "--vocab-size", type=int, default=1000, show_default=True, help="The number of entries."
+    "--vocab-size",
+    default=1000,
+    metavar="N",
+    help="The number of entries, up to 1,000,000. [default: 1000]",
 )
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="Write tokenizer.json here.")
 @click.option("--force", is_flag=True, help="Replace the output file without asking.")
@@ -69,6 +74,10 @@ def command(
     Example:
       tokui train notes.txt --vocab-size 2000 -o mine.json
       tokui count -e mine.json prompt.md
+
+    BPE starts from the 256 bytes, so it can spell any text. With text that they have not seen,
+    WordPiece makes the word unknown, and Unigram the character. A long run of text with no break
+    is trained in slices of 4,096 characters.
     """
     stepping = merges is not None or step is not None
     if stepping and algorithm != "bpe":

@@ -24,7 +24,9 @@ _LONGEST_QUOTED = 60
 PATH = click.Path(allow_dash=True, readable=False)  # completes as a path; reading reports errors
 
 charset_option = click.option(
-    "--charset", metavar="NAME", help="The charset of a file that is not UTF-8."
+    "--charset",
+    metavar="NAME",
+    help="The charset of a file that is not UTF-8 and has no byte-order mark.",
 )
 
 
