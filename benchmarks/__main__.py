@@ -7,7 +7,9 @@ import argparse
 import compileall
 import sys
 import time
+import traceback
 from importlib import import_module
+from itertools import starmap
 from pathlib import Path
 
 from benchmarks.rows import CHECKOUTS, Row
@@ -40,6 +42,15 @@ def _print(*cells):
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
+def _rows(name):
+    """A module's rows. If it fails, that is a missed row, and the other modules still run."""
+    try:
+        yield from starmap(Row, import_module(f"benchmarks.{name}").rows())
+    except Exception:
+        traceback.print_exc()
+        yield Row(f"the rest of benchmarks/{name}.py", "failed", met=False)
+
+
 def main():
     parser = argparse.ArgumentParser("make bench ARGS=", description=__doc__)
     parser.add_argument("modules", nargs="*", help=f"run only these of: {', '.join(_MODULES)}")
@@ -60,8 +71,8 @@ def main():
     _print(*["---"] * len(titles))
     for name in options.modules or _MODULES:
         since = time.monotonic()
-        for fields in import_module(f"benchmarks.{name}").rows():
-            rows.append(row := Row(*fields))
+        for row in _rows(name):
+            rows.append(row)
             measured = row.measured if row.met else f"{row.measured} **missed**"
             _print(row.work, measured, *[row.beside] * bool(options.beside), row.target)
         seconds[name] = round(time.monotonic() - since)

@@ -2,13 +2,14 @@
 
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from random import Random
 
 from benchmarks.corpus import text_of
 from benchmarks.processes import peak_megabytes, timed
 from benchmarks.rows import CHECKOUTS, Row, by_turns, on_page, ratio_row
-from benchmarks.stage import program, written
+from benchmarks.stage import folder, program, written
 from tests.vocabularies import HOME
 
 _READ = "import sys; text = open(sys.argv[1], encoding='utf-8', newline='').read(); "
@@ -68,13 +69,21 @@ def _hard_texts():
 def _memory():
     chinese = re.sub(r"[^一-龥]", "", text_of("Chinese", 30_000_000))[:9_000_000]
     signs = "".join(Random(0).choices("\x01\x02\x03~^", k=2 << 20))  # one token for each byte
-    for work, text, most in (
+    cases = (
         ("`count` on 200 MB", text_of("prose", 200_000_000), 200),
         ("`count` on 27 MB of Chinese with no punctuation", chinese, 200),
         ("`inspect --json` on 5 MB", text_of("prose", 5_000_000), 300),
         ("`inspect --json` on 20 MB", text_of("prose", 20_000_000), 300),
         ("`inspect --json` on the longest text with no safe cut that it takes", signs, 300),
-    ):
-        peak = peak_megabytes(*program(), *work.split("`")[1].split(), written(text))
+    )
+
+    def measure(number):
+        work, text, _ = cases[number]
+        (path := folder() / f"memory-{number}.txt").write_text(text, "utf-8")
+        return peak_megabytes(*program(), *work.split("`")[1].split(), path)
+
+    with ThreadPoolExecutor(2) as pool:  # memory needs no quiet machine
+        peaks = list(pool.map(measure, range(len(cases))))
+    for (work, _, most), peak in zip(cases, peaks, strict=True):
         row = Row(f"{work}: peak memory", f"{peak:.0f} MB", f"≤ {most} MB", peak <= most)
         yield row._replace(on_page="200 MB" in work)

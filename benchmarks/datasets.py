@@ -11,13 +11,14 @@ from statistics import median
 
 from benchmarks.corpus import text_of
 from benchmarks.processes import peak_megabytes, timed
+from benchmarks.rows import on_page, ratio_row
 from benchmarks.stage import folder
 from tests.terminal import TOKUI
 from tests.vocabularies import OFFLINE, SMOLLM
 from tokui.encodings.store.hub import hub_path
 
 SCALE = float(os.environ.get("TOKUI_BENCH_SCALE", "1"))  # smaller, for a quick try
-_RUNS = 3
+_RUNS = 2
 _TIMED = """
 import json, sys, time
 {setup}
@@ -89,18 +90,17 @@ def _compared(work, theirs, path, name, most):
     pairs = [(_output(_OURS, path, name), _output(theirs, path, name)) for _ in range(_RUNS)]
     assert all(ours[1] == other[1] for ours, other in pairs), pairs
     ours, other = (median(float(pair[side][0]) for pair in pairs) for side in (0, 1))
-    said = f"{ours:.2f} s against {other:.2f} s, {ours / other:.2f}×"
-    return work, said, f"≤ {most}×", ours <= most * other
+    return on_page(ratio_row(work, [ours], other, most))
 
 
 def rows():
     path = _written(30_000_000, _plain_row)
-    work = "`dataset` on 30 MB of plain rows, to a bare tiktoken loop"
+    work = "`dataset` on 30 MB of plain rows, against a tiktoken loop"
     yield _compared(work, _TIKTOKEN, path, "o200k_base", 1.0)
 
     path = _written(8_000_000, _conversation)
     model = hub_path(SMOLLM, "tokenizer.json", OFFLINE).parent
-    work = "`dataset` on 8 MB of conversations, to a loop over `apply_chat_template`"
+    work = "`dataset` on 8 MB of conversations, against transformers"
     yield _compared(work, _TRANSFORMERS, path, model, 0.7)
 
     path = _written(1_000_000_000, _plain_row)

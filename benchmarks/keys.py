@@ -21,7 +21,7 @@ def rows():
         now, *beside = peaks["prose", size]
         said = [f"{peak:.0f} MB" for peak in (now, *beside)]
         met = now <= min(beside, default=now) + 100
-        work = f"memory of all the app's processes, with {_SIZES[size]}"
+        work = f"memory of all processes, with {_SIZES[size]}"
         yield on_page(Row(work, said[0], "≤ 100 MB more than beside it", met, *said[1:]))
     growth = max(peaks[kind, 10 * MB][0] - peaks[kind, KB][0] for kind, _ in peaks)
     yield "peak memory at 10 MB, above 2 KB", f"{growth:.0f} MB", "", True
@@ -104,5 +104,6 @@ def _moves(stage):
     yield "Page Down", [stage.whole_frame(PAGE_DOWN) for _ in range(3)]
     stage.go_to("start")
     stage.send("\x1be" * 2)  # BOS/EOS on and off, so that the end is not simply remembered
+    stage.wait_for("counting")
     stage.wait_until_idle()
     yield "jump to the end", [stage.whole_frame(END)]

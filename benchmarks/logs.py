@@ -3,10 +3,10 @@
 import json
 import sys
 from random import Random
-from statistics import median
 
 from benchmarks.corpus import text_of
 from benchmarks.processes import peak_megabytes, timed
+from benchmarks.rows import by_turns, on_page, ratio_row
 from benchmarks.stage import written
 from tests.logs import ClaudeCodeToday, CodexToday
 from tests.terminal import TOKUI
@@ -57,9 +57,8 @@ def _short_requests(count):
 
 def _against_json(work, path):
     commands = (TOKUI, "log", path), (sys.executable, "-c", _BARE, path)
-    pairs = [[timed(*command)[0] for command in commands] for _ in range(3)]
-    ours, bare = (median(pair[side] for pair in pairs) for side in (0, 1))
-    return work, f"{ours:.2f} s against {bare:.2f} s, {ours / bare:.2f}×", "≤ 3×", ours <= 3 * bare
+    ours, bare = by_turns(3, *(lambda command=command: timed(*command)[0] for command in commands))
+    return ratio_row(f"{work}, against `json.loads`", [ours], bare, 3)
 
 
 def rows(size=100_000_000):
@@ -67,7 +66,7 @@ def rows(size=100_000_000):
         path = _log(agent, size)
         work = f"`log` on {size // 10**6} MB from {name}"
         megabytes = peak_megabytes(TOKUI, "log", path)
-        yield _against_json(work, path)
+        yield _against_json(work, path)._replace(on_page=agent is ClaudeCodeToday)
         yield f"{work}: peak memory", f"{megabytes:.0f} MB", "≤ 250 MB", megabytes <= 250
     count = size // 2000
-    yield _against_json(f"`log` on {count:,} short requests", _short_requests(count))
+    yield on_page(_against_json(f"`log` on {count:,} short requests", _short_requests(count)))

@@ -146,7 +146,7 @@ class Stage(Terminal):
             self.send(f"\x06{MIDDLE}")
             self.wait_for("selection")
             self.send("\x1b")
-            self.wait_for("Next encoding")
+            self.wait_for("^t Next")
         self.send({"start": START, "middle": "\x1b[D", "end": END}[where])
         self.cursor = {"start": 0, "middle": self.model.index(MIDDLE), "end": len(self.model)}[
             where
@@ -176,15 +176,16 @@ class Stage(Terminal):
 
     def whole_frame(self, keys):
         """Seconds from a key until the last byte of what it redraws."""
+        before = self.lines
         since = last = time.perf_counter()
         self.send(keys)
-        chunks = [self.receive(10)]
-        while chunks[-1]:
-            last = time.perf_counter()
-            chunks.append(self.receive(_QUIET))
-        before = self.lines
-        self.draw(b"".join(chunks))
-        assert self.lines != before and self.shows_total()
+        while self.lines == before or not self.shows_total():
+            chunks = [self.receive(30)]
+            assert chunks[0], f"no answer to {keys!r}:\n{self.text}"
+            while chunks[-1]:
+                last = time.perf_counter()
+                chunks.append(self.receive(_QUIET))
+            self.draw(b"".join(chunks))
         return last - since
 
     def peak_megabytes(self):

@@ -19,10 +19,10 @@ _PAUSES = ([0.1] * 20, [0.3, 0.1, 0.5, 0.2, 0.7, 0.1, 0.4], [0.7, 0.6, 0.1, 0.4,
 
 def rows():
     yield from _launches()
-    work = "the slowest key from the first count on, while the pinned encodings load"
+    work = "the slowest key while the pinned encodings load"
     slowest = [max(_first_keys(each, pauses) for pauses in _PAUSES) for each in CHECKOUTS]
     yield on_page(ratio_row(work, slowest, baseline_key(), 0.5))
-    work = "the slowest key while a tokenizer.json that was just chosen loads and counts 1 MB"
+    work = "the slowest key while a newly chosen `tokenizer.json` loads"
     yield on_page(ratio_row(work, [*map(_choosing, CHECKOUTS)], baseline_key()))
     yield _idling()
 
