@@ -9,6 +9,7 @@ from tokui.count import Trust
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import Tally
 from tokui.errors import InputError
+from tokui.models.model import short_name
 from tokui.models.plan import Plan
 from tokui.models.prices import Price, total_cost
 from tokui.text.utf8 import size
@@ -20,6 +21,7 @@ class TalliedEncoding(NamedTuple):
     encoding: Encoding
     tally: Tally
     price: Price | None = None
+    example: str | None = None  # for a bare encoding, the model whose price it is
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +37,15 @@ class ComparisonRow:
     price: Price | None
     cost: float | None  # of the input of all the plan's calls
     limit: int | None
+    example: str | None = None
     premium: float | None = None  # to the tokens of the first of several parallel texts
 
     @property
     def name(self) -> str:
         """The model's name if a model was chosen, since several models share an encoding."""
         model = self.encoding.model
+        if self.example:
+            return f"{short_name(self.example)} {self.encoding.name}"
         return model.name if model and "/" not in model.name else self.encoding.name
 
     @property
@@ -88,7 +93,7 @@ def compare_rows(
     plan = plan or Plan()
     ranked = [
         tally.tokens if encoding.has_ids and not drops_text(tally) else None
-        for encoding, tally, _ in entries
+        for encoding, tally, *_ in entries
     ]
     fewest = min(filter(None, ranked), default=0)
     return [
@@ -99,8 +104,9 @@ def compare_rows(
             price=price,
             cost=plan.cost(price, tally.tokens),
             limit=plan.limit(price),
+            example=example,
         )
-        for (encoding, tally, price), tokens in zip(entries, ranked, strict=True)
+        for (encoding, tally, price, example), tokens in zip(entries, ranked, strict=True)
     ]
 
 

@@ -201,3 +201,8 @@ def _openai(name: str) -> Model | None:
             return None
         why = f"tiktoken does not know {name}, so it is assumed to use o200k_base"
         return Model(name, Provider.OPENAI, "o200k_base", version, why)
+
+
+def short_name(model: str) -> str:
+    """A name for a narrow column."""
+    return "embedding-3" if model.startswith("text-embedding-3") else model

@@ -286,7 +286,7 @@ async def test_a_log_that_grows_is_followed(log, tmp_path, monkeypatch):
         log.reply(read=6100, write=896)
         with path.open("a") as file:
             file.write(log.text[written:])
-        await until(app, "4 calls")
+        await until(app, "call 4 of 4")
         assert "7,000" in app.screen
 
 
@@ -301,3 +301,29 @@ async def test_a_datasets_row_opens_and_its_file_can_be_edited(tmp_path):
         assert chosen(app) == "line 300"
         await app.press("e")
         assert app.document.origin.path == path and app.text == path.read_text()
+
+
+async def test_two_keys_lead_from_a_miss_to_the_digit_that_changed():
+    async with browsing(Path(__file__).parents[2] / "cases/logs/never-read.jsonl") as app:
+        assert "“10:00:20” became “10:00:40”" in line(app, "miss  ") and "d diff" in app.screen
+        await app.type("d")
+        assert "A: call 2" in app.screen and "a changed timestamp" in app.pane("diff")
+        await app.press("enter")
+        assert app.text[: app.document.cursor].endswith("The time is 10:00:")
+        assert app.text[app.document.cursor] == "4"
+        await app.press("escape")
+        assert "call 3 of 3" in app.screen
+        await app.type("[[d")
+        assert "no earlier request" in app.notices
+
+
+async def test_a_group_shows_its_text_from_the_start(tmp_path):
+    system = "Start here.\n\n# Short\nA.\n\n# Long\n" + "Many words. " * 50
+    request = {"model": "gpt-4o", "messages": [{"role": "system", "content": system}]}
+    usage = {"prompt_tokens": 20, "completion_tokens": 1}
+    (path := tmp_path / "calls.jsonl").write_text(json.dumps(request | {"usage": usage}) + "\n")
+    async with browsing(path) as app:
+        assert chosen(app) == "system prompt"
+        assert re.search(r"What the model reads.*\nStart here\.", app.pane("outline"))
+        await app.type("-")
+        assert "%" not in line(app, "counted, not billed")

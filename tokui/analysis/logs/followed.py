@@ -43,7 +43,9 @@ class ShownCall(NamedTuple):
     call: PricedCall
     counted: Count | None = None  # tokui's own count of the call's request
     explanation: Explanation | None = None  # of its miss
-    to_compare: tuple[tuple[int, Any], ...] = ()  # the number and the JSON of a miss's two calls
+    to_compare: tuple[
+        tuple[int, Any], ...
+    ] = ()  # the number and the JSON of an earlier call, and of it
 
 
 class FollowedLog:
@@ -158,10 +160,15 @@ class FollowedLog:
         shown = ShownCall(
             report, call, counted.count if counted else None, call.miss and report.explain(call)
         )
-        if call.miss and call.miss.against:
+        before = (
+            c for c in report.calls[: call.number - 1][::-1] if c.side_chain == call.side_chain
+        )
+        against = call.miss and call.miss.against
+        if earlier := report.calls[against - 1] if against else next(before, None):
             with suppress(InputError):
-                pair = report.calls[call.miss.against - 1], call
-                bodies = tuple((each.number, self.log.body(each.logged)) for each in pair)
+                bodies = tuple(
+                    (each.number, self.log.body(each.logged)) for each in (earlier, call)
+                )
                 return shown._replace(to_compare=bodies)
         return shown
 

@@ -10,6 +10,7 @@ from rich.style import Style
 from tokui.analysis.compare import ComparisonRow
 from tokui.count import counted, figure
 from tokui.encodings.tokens import Tally
+from tokui.models.model import short_name
 from tokui.models.prices import Price
 from tokui.render.panes.wrapping import Row
 from tokui.render.parts.columns import shortened
@@ -43,7 +44,7 @@ def count_rows(encodings: Sequence[CountedEncoding], styles: Styles, width: int)
     names = max(cell_len(visible(e.name)) + (models + 1 if e.model else 0) for e in encodings)
     bars = width - len("▸ ") - names - digits - ranks - prices - 6  # the gaps between them
     if bars < 0:
-        models = max(cell_len(_short(visible(each.model))) for each in encodings)
+        models = max(cell_len(short_name(visible(each.model))) for each in encodings)
     rows: list[Row] = []
     for each, (total, rank, price) in zip(encodings, figures, strict=True):
         if isinstance(each.result, str) and each.result:
@@ -80,15 +81,11 @@ def _label(each: CountedEncoding, styles: Styles, models: int, room: int) -> Row
     if not model or models < min(cell_len(model), _SHORTEST_NAME):
         name = shortened(name, room, keep_end=True)
         return (Segment(f"{mark} {set_cell_size(name, room)} ", style),)
-    model = model if cell_len(model) <= models else shortened(_short(model), models)
+    model = model if cell_len(model) <= models else shortened(short_name(model), models)
     return (
         Segment(f"{mark} {set_cell_size(model, models)} ", style),
         Segment(set_cell_size(name, room - models), styles.muted),
     )
-
-
-def _short(model: str) -> str:
-    return "embedding-3" if model.startswith("text-embedding-3") else model
 
 
 def _last(figure: Segment, width: int) -> Segment:

@@ -258,7 +258,7 @@ def _remarks(rows: Sequence[ComparisonRow], caveats: bool = True) -> Iterator[st
             yield f"{name} drops text ({row.tally.describe_losses()}), so it is not ranked."
         if not row.encoding.has_ids:
             yield f"{row.trust.caveat}. It is an estimate, so it is not ranked."
-    if models := [f"{n} uses {r.encoding.name}" for r, n in named if r.name != r.encoding.name]:
+    if models := [f"{n} uses {r.encoding.name}" for r, n in named if r.encoding.name not in r.name]:
         yield ", ".join(models) + "."
     if sources := dict.fromkeys(price.source for price in _priced(rows)):
         yield f"Prices: {'; '.join(sources)}."

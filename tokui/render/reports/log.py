@@ -57,7 +57,7 @@ def log_lines(
             yield line
             if call.miss:
                 why = report.explain(call)
-                yield f"{_MISS:>{indent}}  {_miss_in_words(call.miss, why)}"
+                yield f"{_MISS:>{indent}}  cache miss, {_lost(call.miss)}: {visible(why.detail)}"
                 if why.where:
                     yield f"{'':{indent}}  {_place_in_words(call.miss, why)}"
         yield from lines[len(calls) + 1 :]
@@ -127,7 +127,8 @@ def outline_header(outline: "Outline", styles: "Styles", width: int) -> "list[Te
         (f"call {call.number}", Text(" · ".join(_facts(shown)))),
     ]
     if call.miss and (why := shown.explanation):
-        rows.append(("", Text(_miss_in_words(call.miss, why), styles.warning)))
+        words = f"{visible(why.detail)} · {_lost(call.miss)}"
+        rows.append(("miss", Text(words, styles.warning)))
         rows += [("", Text(_place_in_words(call.miss, why)))] if why.where else []
     lines = [
         Text.assemble((f"{name:<{_LABEL_WIDTH - 1}} ", styles.muted), row) for name, row in rows
@@ -146,10 +147,9 @@ def _facts(shown: "ShownCall") -> Iterator[str]:
     yield _speaker(call)
 
 
-def _miss_in_words(miss: CacheMiss, why: Explanation) -> str:
+def _lost(miss: CacheMiss) -> str:
     lost = counted(miss.tokens, "token", miss.trust)
-    lost = lost if miss.dollars is None else money(miss.dollars, miss.trust)
-    return f"cache miss, {lost} lost: {visible(why.detail)}"
+    return f"{lost if miss.dollars is None else money(miss.dollars, miss.trust)} lost"
 
 
 def _place_in_words(miss: CacheMiss, why: Explanation) -> str:

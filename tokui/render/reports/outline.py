@@ -109,7 +109,10 @@ class TreeLayout:
         self._outline, self._styles, self._saves = outline, styles, saves
         sample = [rows[n] for n in range(min(len(rows), _MEASURED_ROWS))]
         self._scale = outline.bar_scale or max([1, *(n.tokens for n in outline.root.children)])
-        self._tokens = len(figure(outline.bar_scale or outline.tokens)) + len(" ~")
+        # A call's count can be over its bill. The difference is a row below zero, with no share.
+        top = outline.root.children if outline.calls else [outline.root]
+        self._whole = sum(max(node.tokens, 0) for node in top)
+        self._tokens = len(figure(outline.bar_scale or self._whole)) + len(" ~")
         self._share = 0 if outline.bar_scale else _SHARE_WIDTH
         self._saving = len("  can save") if saves else 0
         tails = [cell_len(_tail(row.node)) for row in sample]
@@ -151,7 +154,7 @@ class TreeLayout:
         hint = ""
         if node.hint and room > 7:
             hint = "  " + padded(shortened(visible(node.hint), room - 2))
-        share = _percent(node.tokens, self._outline.tokens) if self._share else ""
+        share = _percent(node.tokens, self._whole) if self._share and node.tokens >= 0 else ""
         line = [
             Segment(lead, styles.muted),
             Segment(name, styles.muted if is_muted else styles.text),

@@ -58,12 +58,14 @@ class BrowseCommands(Commands):
         workspace.browser.set_entered(workspace.document)
         workspace.show_view("explore", "editor")
 
-    def _open(self, target: Excerpt | Path) -> None:
+    def _open(self, target: Excerpt | Path, view: str) -> None:
         if isinstance(target, Excerpt):
 
             def show() -> None:
                 self._show_excerpt(target, self.workspace.replace_document)
                 self._show_document()
+                if view != "explore":
+                    self.host.perform_later(view)
 
             self._files.leave(show)
         elif target.absolute() == self.workspace.document.origin.path:

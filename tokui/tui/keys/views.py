@@ -103,6 +103,7 @@ VIEWS = (
                 call=("outline_step", 1),
             ),
             Action("outline_miss", "Outline: the next cache miss of a log", "m"),
+            Action("outline_diff", "Outline: compare a log's call with the earlier one", "d"),
             Action("outline_edit", "Outline: edit this part, or the dataset's file", "e"),
             Action("outline_reload", "Outline: read the folder, log or dataset again", "r"),
             Action("outline_notes", "Outline: list what was skipped or not understood", "n"),

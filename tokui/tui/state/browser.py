@@ -36,7 +36,7 @@ class Browser:
         self._excerpt: tuple[Document, Excerpt] | None = None  # the last one that was opened
         self._hidden_document: Document | None = None
         # The ways from the tree to a text and back. The commands set them.
-        self.open: Callable[[Excerpt | Path], None] = lambda target: None
+        self.open: Callable[[Excerpt | Path, str], None] = lambda target, view: None
         self.enter: Callable[[Excerpt | None], None] = lambda excerpt: None
         self.come_back: Callable[[], None] = lambda: None
 

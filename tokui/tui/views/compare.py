@@ -24,7 +24,7 @@ class CompareView(ScrollingView):
     TITLE = "Compare"
     HELP = (
         "The text, or the selection, under each pinned encoding. To pin another, press Tab in the "
-        "list of encodings; a pinned model also shows its price. "
+        "list of models. A bare encoding has the price of a current model that uses it. "
         "“drops text” means that the tokens leave out a part of the text, such as an unknown "
         "character or a line end. A count with ~ does not come from the model's own tokenizer. "
         "Neither is ranked. “split chars” are the characters that take several tokens. "
@@ -56,7 +56,10 @@ class CompareView(ScrollingView):
         slots, absent = [], []
         for slot in workspace.encodings.slots:
             if slot.index and (tally := workspace.tally(slot.index)):
-                slots.append(TalliedEncoding(slot.index.encoding, tally, slot.price))
+                price, example = slot.price or slot.example_price, slot.example
+                if example and not (price and price.input):
+                    price = example = None
+                slots.append(TalliedEncoding(slot.index.encoding, tally, price, example))
             else:
                 absent.append(
                     Text(f"{visible(slot.name)}: {waiting(slot)}", workspace.styles.muted)

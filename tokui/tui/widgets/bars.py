@@ -110,7 +110,11 @@ class Footer(_Buttons):
             and (key := working_key(self.host, action.id))
         }
         first = list(_ALWAYS)
-        if focus.view != "explore" and not (focus.finding or self.workspace.is_browsing):
+        if self.workspace.is_browsing:  # there is no text, and no other pane
+            labels = {
+                id: text for id, text in labels.items() if id not in ("copy_ids", "next_pane")
+            }
+        elif focus.view != "explore" and not focus.finding:
             id, word = ("next_pane", "View") if focus.pane == "editor" else ("back", "Editor")
             labels.pop("next_pane", None)
             if not focus.zoomed and (key := working_key(self.host, id)):

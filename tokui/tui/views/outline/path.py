@@ -1,7 +1,8 @@
 """The outline of a folder, a log or a dataset, which fills in while it is read."""
 
+import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -10,7 +11,7 @@ from pathlib import Path
 from rich.text import Text
 
 from tokui.analysis.outline.source import Arrangement, Excerpt, OutlineSource, SourceOptions
-from tokui.analysis.outline.tree import Node, Outline, walk
+from tokui.analysis.outline.tree import Node, Outline
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError, TokuiError
 from tokui.render.reports.outline import header_rows
@@ -19,6 +20,7 @@ from tokui.tui.host import Host
 from tokui.tui.state.browser import Browsed
 from tokui.tui.state.debounced_job import DebouncedJob, Work
 from tokui.tui.state.workers import Job
+from tokui.tui.state.workspace import Snapshot
 from tokui.tui.views.outline.subject import Hint, Subject
 
 _REPORT_EVERY = 0.3  # seconds; drawing takes time from the reading
@@ -107,6 +109,7 @@ class PathSubject(Subject):
     def hints(self) -> list[Hint]:
         source, outline = self.browsed.source, self.outline
         offered = {
+            ("outline_diff", "diff"): outline and outline.call in outline.misses,
             ("outline_previous_call outline_next_call", "call"): outline and outline.calls > 1,
             ("outline_miss", "next miss"): outline and outline.misses,
             ("outline_go", "explore"): True,
@@ -129,8 +132,8 @@ class PathSubject(Subject):
             """A group that has no text of its own shows those of its first rows."""
             if node.excerpt or not node.children or self.browsed.source.opens_files:
                 return text_of(node)
-            leaves = islice((leaf for leaf in walk(node) if not leaf.children), _GROUP_TEXTS)
-            texts = [each.text for each in map(text_of, leaves) if isinstance(each, Excerpt)]
+            rows = islice(_rows_with_text(node), _GROUP_TEXTS)
+            texts = [each.text for each in map(text_of, rows) if isinstance(each, Excerpt)]
             return Excerpt(node.label, "\n\n".join(texts))
 
         return read
@@ -149,7 +152,7 @@ class PathSubject(Subject):
             if self.workspace.is_browsing:
                 if source.follows and self.outline:  # Explore then splits it as the tree counted it
                     self.workspace.suggest_encoding(self.outline.encoding)
-                self.workspace.browser.open(target)
+                self.workspace.browser.open(target, "explore")
 
         if source.opens_files:
             show(source.open(row.node))
@@ -183,6 +186,19 @@ class PathSubject(Subject):
         call = next((call for call in outline.misses if call > outline.call), outline.misses[0])
         self._arrangement = replace(self._arrangement, call=call)
 
+    def diff(self) -> None:
+        """Compare the call with the one whose cache it missed, or else with the one before."""
+        outline = self._with_calls()
+        if not outline.report.to_compare:
+            raise InputError("the log has no earlier request to compare this call with")
+        earlier, later = (
+            Excerpt(f"call {number}", json.dumps(body, indent=2, ensure_ascii=False))
+            for number, body in outline.report.to_compare
+        )
+        self.workspace.suggest_encoding(outline.encoding)
+        self.workspace.set_snapshot(Snapshot(earlier.name, lambda: earlier.text))
+        self.workspace.browser.open(later, "diff")
+
     def edit(self) -> None:
         """Open the chosen file of a folder, or a dataset's own file, in the editor."""
         if self.browsed.source.follows:
@@ -191,7 +207,7 @@ class PathSubject(Subject):
         if self.browsed.source.opens_files:
             self.go()
         elif self.browsed.input.path:
-            self.workspace.browser.open(self.browsed.input.path)
+            self.workspace.browser.open(self.browsed.input.path, "explore")
 
     def reload(self) -> None:
         """Read everything again, and go back to the source's own choice of call."""
@@ -251,6 +267,11 @@ class PathSubject(Subject):
         self.outline, self._needs_read, self._is_complete = outline, False, True
         self.cursor.show(outline.root, self.room)
         self._on_outline()
+
+
+def _rows_with_text(group: Node) -> Iterator[Node]:
+    for row in group.children:
+        yield from _rows_with_text(row) if row.children and not row.excerpt else [row]
 
 
 def _next(choices: Sequence[str], current: str | None) -> str:

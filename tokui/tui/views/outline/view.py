@@ -214,6 +214,9 @@ class OutlineView(ScrollingView):
     def action_outline_miss(self) -> None:
         self._when_current(self._of_path().next_miss)
 
+    def action_outline_diff(self) -> None:
+        self._when_current(self._of_path().diff)
+
     def action_outline_reload(self) -> None:
         self._of_path().reload()
 
