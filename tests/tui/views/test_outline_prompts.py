@@ -30,7 +30,8 @@ async def test_enter_shows_the_prompt_and_the_file_stays_as_it_is(tmp_path):
         await app.press("enter")
         assert app.text == PROMPT
         await app.type("x")
-        await app.press("ctrl+z", "escape")
+        assert app.text == PROMPT and "only for reading" in app.notices
+        await app.press("escape")
         assert app.text == SOURCES["a.py"]
 
 

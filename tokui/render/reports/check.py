@@ -71,7 +71,8 @@ def _rows(report: CheckReport, quote: _Quote) -> list[list[str]]:
     """A row for each total and each file, with the failures first."""
     rows = []
     for total in report.totals:
-        name = f"total of {', '.join(map(quote, total.paths))}"
+        more = f" and {len(total.paths) - 1} more" * (len(total.paths) > 1)
+        name = f"total of {quote(total.paths[0])}{more}"
         figures = [figure(total.tokens, total.trust), figure(total.limit)]
         rows.append(
             ["ok" if total.ok else "FAIL", name, *figures, *[""] * 3 * bool(report.against)]

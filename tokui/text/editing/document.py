@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from tokui.errors import InputError
 from tokui.text.editing.buffer import Buffer, Change
 from tokui.text.editing.undo import Gesture, UndoHistory
 from tokui.text.io.files import MAX_BYTES, Origin, too_large
@@ -24,6 +25,7 @@ class Document:
         self.origin = origin or Origin()
         self.anchor = self.cursor = 0
         self.version = 0
+        self.is_read_only = False
         self.on_change: Callable[[Change], None] = lambda change: None
         self._history = UndoHistory()
         self._saved = self._history.state
@@ -75,11 +77,16 @@ class Document:
     def replace(self, start: int, end: int, text: str, gesture: Gesture = Gesture.OTHER) -> None:
         if start == end and not text:
             return
+        self.require_writable()
         removed = self.buffer.byte_offset(end) - self.buffer.byte_offset(start)
         if size(text) > removed and self.buffer.size - removed + size(text) > MAX_BYTES:
             raise too_large("the text after this edit")
         selection = self.anchor, self.cursor
         self._history.record(self._apply(start, end, text), selection, gesture)
+
+    def require_writable(self) -> None:
+        if self.is_read_only:
+            raise InputError(f"{self.name} is shown only for reading", cure="go back to edit it")
 
     def rewrite(self, text: str) -> None:
         """Replace the whole text, as one undo step that touches only what differs."""

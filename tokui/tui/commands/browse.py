@@ -52,7 +52,8 @@ class BrowseCommands(Commands):
         workspace = self.workspace
         if excerpt:
             self._show_excerpt(excerpt, workspace.park_document)
-            workspace.announce("This is a copy of what the model reads.")
+            workspace.document.is_read_only = True
+            workspace.announce("This is what the model reads. It is only for reading.")
         else:
             self.host.notify_info(f"{self.host.keymap.label('back')} goes back to the Outline.")
         workspace.browser.set_entered(workspace.document)

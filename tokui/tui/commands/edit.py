@@ -89,6 +89,7 @@ class EditCommands(Commands):
 
     def action_external_editor(self) -> None:
         document = self.workspace.document
+        document.require_writable()
         editor = (
             os.environ.get("VISUAL")
             or os.environ.get("EDITOR")
