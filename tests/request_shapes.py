@@ -239,7 +239,7 @@ _LOADED_TOOLS = {
         {
             "type": "additional_tools",
             "role": "developer",
-            "tools": [{"type": "function", **_FUNCTION}],
+            "tools": [{"type": "function", "strict": False, **_FUNCTION}],
         },
     ],
     "text": {"format": {"type": "json_schema", "name": "forecast", "schema": _SCHEMA}},

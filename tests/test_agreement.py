@@ -65,11 +65,10 @@ def codex(log):
 
 
 # Gemini's vocabulary cannot be reached, so its requests are counted with another.
+GEMINI = "gemini", "interactions"
 INPUTS = {
     **{
-        name: Row(
-            "request.json", json.dumps(shape, indent=2), "gpt-4o" if name == "gemini" else None
-        )
+        name: Row("request.json", json.dumps(shape, indent=2), "gpt-4o" if name in GEMINI else None)
         for name, shape in SHAPES.items()
     },
     "a template": Row("request.json", json.dumps(SHAPES["older functions"]), "smollm"),

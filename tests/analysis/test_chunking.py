@@ -13,6 +13,7 @@ from tokui.encodings.cuts import CutRule
 from tokui.text.graphemes import boundaries
 
 NAMES = ["o200k_base", "r50k_base", T5, BERT, ROBERTA, SMOLLM]
+WORDS = "Tokenization of unbelievably long words, and short ones too.\r\n"
 PROSE = "Tokenization of unbelievably long words, 你好 and 👩\u200d🚀 too.\r\n"
 
 
@@ -96,12 +97,12 @@ def test_a_budget_takes_no_fallback(tokui, empty_home):
 
 
 def test_split_warns_that_bos_and_eos_come_on_top(tokui):
-    result = tokui("split", 8, "-e", BERT, "--json", "-t", PROSE * 3)
+    result = tokui("split", 8, "-e", BERT, "--json", "-t", WORDS * 3)
     longest = max(len(reference_ids(BERT, c["text"], bos_eos=True)) for c in result.json["chunks"])
     assert (result.code, longest) == (0, 10)
     assert all(words in result.err for words in ("[CLS] and [SEP]", "10 tokens", "--bos-eos"))
     assert len(result.json["warnings"]) == 1
-    assert "10 tokens" in tokui("truncate", 8, "-e", BERT, "-t", PROSE).err
+    assert "10 tokens" in tokui("truncate", 8, "-e", BERT, "-t", WORDS).err
 
 
 @pytest.mark.parametrize(
@@ -109,7 +110,7 @@ def test_split_warns_that_bos_and_eos_come_on_top(tokui):
     [[8, "-e", BERT, "--bos-eos"], [8, "-e", "r50k_base"], [400, "-e", BERT]],
 )
 def test_there_is_no_warning_when_the_promise_holds(tokui, arguments):
-    assert tokui("split", *arguments, "-t", PROSE * 3).err == ""
+    assert tokui("split", *arguments, "-t", WORDS * 3).err == ""
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def test_counting_stops_when_it_is_cancelled(batch):
             cancel.set()
 
     with cancelled_by(cancel), pytest.raises(CancelledError):
-        count_files(batch, lambda pieces: len("".join(pieces)), progress)
+        count_files(batch, lambda source: lambda pieces: len("".join(pieces)), progress)
     assert [tokens for _, tokens in batch.results] == [1]
 
 

@@ -13,7 +13,6 @@ import tokui
 from tests.contract.support import tiny_tokenizer
 from tests.terminal import TOKUI
 from tokui import errors
-from tokui.cli.main import main
 
 
 def test_public_names():
@@ -78,13 +77,12 @@ def test_bad_input_is_a_value_error():
     assert issubclass(tokui.InputError, ValueError)
 
 
-def test_main_is_the_script_and_exits_with_the_code(monkeypatch):
+def test_main_is_the_script_and_exits_with_the_code():
     (script,) = entry_points(group="console_scripts", name="tokui")
     assert script.value == "tokui.cli.main:main"
-    monkeypatch.setattr(sys, "argv", ["tokui", "diff", "-e", "bytes", "a.txt", "b.txt"])
-    with pytest.raises(SystemExit) as stop:
-        main()
-    assert stop.value.code == 1
+    start = [sys.executable, "-c", "from tokui.cli.main import main; main()"]
+    done = subprocess.run([*start, "diff", "-e", "bytes", "a.txt", "b.txt"], capture_output=True)
+    assert done.returncode == 1 and not done.stderr
 
 
 @pytest.mark.parametrize("program", [[TOKUI], [sys.executable, "-m", "tokui"]])

@@ -42,13 +42,15 @@ def test_the_program_keeps_its_streams_and_exit_code(tokui):
     script = CALL + "call('a'); sys.stdout.buffer.write(sys.stdin.buffer.read()); sys.exit(7)"
     done = run([*RECORD, *PYTHON, script], input=b"\xff\r\n", capture_output=True)
     assert (done.returncode, done.stdout) == (7, b"\xff\r\n")
-    assert tokui("log", "calls-2.jsonl").out in done.stderr.decode()
+    assert tokui("log", "calls-2.jsonl", "--no-count").out in done.stderr.decode()
     assert Path("calls-2.jsonl").stat().st_mode & 0o777 == 0o600
     assert Path("calls.jsonl").read_text() == "mine"
 
 
-def test_each_signal_arrives_once_and_ends_tokui_as_it_ends_the_program():
-    with Popen([*RECORD, *PYTHON, COUNT_SIGNALS], stdout=PIPE, start_new_session=True) as process:
+@pytest.mark.parametrize("first", ["", "trap '' INT; "], ids=["foreground", "background"])
+def test_each_signal_arrives_once_and_ends_tokui_as_it_ends_the_program(first):
+    command = ["sh", "-c", first + 'exec "$@"', "sh", *RECORD, *PYTHON, COUNT_SIGNALS]
+    with Popen(command, stdout=PIPE, start_new_session=True) as process:
         assert process.stdout.readline() == b"ready\n"
         os.killpg(process.pid, signal.SIGINT)  # as Ctrl+C does
         assert process.stdout.readline() == b"2\n"

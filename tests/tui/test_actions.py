@@ -16,7 +16,7 @@ from tokui.tui.keys.keymap import HandlerTable, Keymap
 MAY_REFUSE = {"go_to_limit", "ask_claude", "chat_model", "chat_ask", "reload"}
 MAY_REFUSE |= {"savings_fix", "savings_fix_rule", "savings_fix_all", "outline_fix"}
 MAY_REFUSE |= {f"outline_{key}" for key in ("apply", "group", "miss", "edit", "reload", "notes")}
-MAY_REFUSE |= {"outline_previous_call", "outline_next_call"}
+MAY_REFUSE |= {"outline_previous_call", "outline_next_call", "outline_diff", "outline_as_text"}
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ async def test_the_picker_leads_with_models_and_names_nothing_twice(tmp_path, mo
         assert not any("rank file" in row.label.plain for row in rows)
         assert "needs a login" in choices.for_query("llama3")[0].label.plain
         for query, first in [
-            *(("gpt2", "r50k_base"), (T5, "t5"), ("qwen3", "qwen3"), ("gpt-6", "gpt-6")),
+            *(("gpt2", "r50k_base"), (T5, "t5"), ("qwen3", "qwen3"), ("gpt-7", "gpt-7")),
             *(("claude-op", "claude-opus-5"), ("ollama:t", "ollama:tiny"), ("a/b@v1", "a/b@v1")),
         ]:
             assert choices.for_query(query)[0].value == first

@@ -1,6 +1,7 @@
 """Whole screens, as text. After a wanted change, run with UPDATE_SNAPSHOTS=1 and read the diff."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -31,7 +32,7 @@ async def test_the_screen_is_as_it_was(name):
     size, text, keys = SCREENS[name]
     async with session(text, size=size, pinned=PINNED) as app:
         await app.type(keys)
-        screen = app.screen + "\n"
+        screen = re.sub(r"genai-prices .*", "genai-prices", app.screen) + "\n"
     path = Path(__file__).with_name("snapshots") / f"{name}.txt"
     if os.environ.get("UPDATE_SNAPSHOTS"):
         path.write_text(screen, "utf-8")

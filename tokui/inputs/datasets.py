@@ -13,9 +13,9 @@ from tokui.chat.formats.training_rows import (
     MEDIA,
     Example,
     PlainExample,
-    Row,
     RowShape,
     ShapeName,
+    TrainingRow,
     listed_fields,
     may_be_trained,
     quoted_name,
@@ -133,7 +133,7 @@ class DatasetFile:
 
     def needs_chat(self, rows: Iterable[Any]) -> bool:
         """Whether these pairs have a column that has a place only in a conversation."""
-        return self.has_pairs and Row(columns_of(rows)).has_any(training_rows.CHAT_COLUMNS)
+        return self.has_pairs and TrainingRow(columns_of(rows)).has_any(training_rows.CHAT_COLUMNS)
 
     def read(self, value: Any) -> RowContent:
         return read_row(value, self.shape, is_named=bool(self.fields), as_chat=self.as_chat)
@@ -153,7 +153,7 @@ def read_row(value: Any, shape: RowShape, *, is_named: bool, as_chat: bool) -> R
             and type(only) is list
             and all(map(is_plain_turn, only))
         ):
-            return Row(value).examples(shape, as_chat), ()
+            return TrainingRow(value).examples(shape, as_chat), ()
     if isinstance(value, InputError):
         raise value
     if shape.name is not ShapeName.TEXT:
@@ -163,7 +163,7 @@ def read_row(value: Any, shape: RowShape, *, is_named: bool, as_chat: bool) -> R
             shape = shape_of(value) or shape
         elif shape.name is ShapeName.REQUEST or is_request(value):
             return _of_request(read_value(value), shape)
-    row = Row(value)
+    row = TrainingRow(value)
     examples = row.examples(shape, as_chat)
     return examples, [f for f in row.unread(examples) if not is_named or f.name in MEDIA]
 
@@ -207,7 +207,7 @@ def _own_shape(row: Any) -> RowShape | None:
 
 def _named_shape(row: Any, fields: tuple[str, ...]) -> RowShape | None:
     try:
-        cells = [*map(Row(row).cell, fields)]
+        cells = [*map(TrainingRow(row).cell, fields)]
     except InputError:
         return None
     spelled = tuple(".".join(map(str, location.path)) for _, location in cells)

@@ -22,6 +22,7 @@ def run_program(command: Sequence[str], variables: Mapping[str, str]) -> int:
                 program.send_signal(number)
 
         with _serving(pass_on):
+            witness.renew()  # a shell cannot catch a signal that was ignored when it started
             return program.wait()
     finally:
         witness.close()
@@ -86,9 +87,13 @@ class _Witness:
                 self._process.wait(0.2)
             except subprocess.TimeoutExpired:
                 return False
-            self.close()
-            self._process = self._start()
+            self.renew()
         return True
+
+    def renew(self) -> None:
+        old, self._process = self._process, self._start()
+        if old:
+            old.communicate()
 
     def close(self) -> None:
         if self._process:

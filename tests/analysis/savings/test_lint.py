@@ -14,7 +14,7 @@ from tests.vocabularies import BERT, SMOLLM, T5, encoding, reference_ids
 from tokui.analysis.savings import OPT_IN, Rule, find_savings
 from tokui.analysis.savings.json_spans import json_spans
 from tokui.encodings.cuts import CutRule
-from tokui.render.reports.savings import finding_row, preview, report
+from tokui.render.reports.savings import preview, report
 
 INDENTED = json.dumps({"user": {"name": "Ada Lovelace", "tags": ["a", "b"]}, "ok": True}, indent=2)
 COMPACT = '{"user":{"name":"Ada Lovelace","tags":["a","b"]},"ok":true}'
@@ -232,7 +232,6 @@ def test_renderings_are_harmless_and_keep_their_figures(width):
     savings = lint(text)
     shown = drawn(report(savings, PLAIN), width)
     for finding in savings.findings:
-        shown += drawn(finding_row(finding, PLAIN), width)
         shown += drawn(preview(savings, finding, PLAIN), width)
     assert not {"\x1b", "\u200b", "\ud800"} & set(shown)
     assert "[bold]" in shown

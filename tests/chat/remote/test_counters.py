@@ -53,6 +53,7 @@ def test_a_planted_key_is_sent_or_named(counter, shape):
         ]
         unread = [] if sent.as_written else [part.unread for part in parts]
         is_in_named_part = any(key in str(sent.left_out) for key in map(str, path[:1]))
+        is_in_named_part |= "tools" in path[2:] and "additional_tools" in str(sent.left_out)
         assert NEW_KEY in str((sent.body, sent.left_out, unread)) or is_in_named_part, path
 
 

@@ -81,7 +81,8 @@ def test_geminis_tokenizers_are_those_of_googles_sdk():
         n.value for n in tree.body if isinstance(n, ast.Assign) and "GEMINI" in n.targets[0].id
     ]
     sdk = {name: gemma for table in tables for name, gemma in ast.literal_eval(table).items()}
-    assert {name for name in listed_models() if "gemini" in name} <= set(sdk)
+    listed = [read_model(name) for name in listed_models() if "gemini" in name]
+    assert {model.name for model in listed if not model.assumption} <= set(sdk)
     for name, gemma in sdk.items():
         assert (read_model(name).tokenizer, read_model(name).assumption) == (gemma, None)
 

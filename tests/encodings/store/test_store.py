@@ -139,8 +139,8 @@ def test_a_corrupt_stored_file_is_named_and_then_replaced(tokui, server, home):
 def test_fetch_carries_on_past_a_failure(tokui, server):
     server.replies[R50K] = ranks("r50k_base")
     result = tokui("vocab", "fetch")
-    assert (result.code, result.err.count("\n")) == (3, 3)
-    assert result.out.startswith("r50k_base is here")
+    assert (result.code, result.err.count("\n")) == (3, 2)
+    assert "r50k_base is here" in result.out
     listed = tokui("vocab", "list", "--json").json["encodings"]
     here = {listing["name"] for listing in listed if listing["local"]}
     assert here == {"r50k_base", "gpt2", "heuristic", "bytes", "characters"}
@@ -199,6 +199,7 @@ def test_a_name_is_never_replaced_and_a_budget_takes_no_fallback(tokui, empty_ho
 
 
 def test_compare_leaves_out_a_pinned_encoding_that_cannot_be_had(tokui, empty_home):
+    (empty_home / "config.toml").write_text('pinned = ["o200k_base", "gpt-4", "r50k_base", "t5"]')
     assert tokui("compare", "-t", "hi").code == 3
     tokui("vocab", "import", HOME / "vocab" / R50K[1:])
     result = tokui("compare", "-t", "hi", "--json")

@@ -17,7 +17,7 @@ from tokui.analysis.requests import CountedRequests, RequestMeter
 from tokui.chat.model_choice import encodings_by_model
 from tokui.count import Trust, lowest
 from tokui.encodings.base import Encoding
-from tokui.errors import InputError
+from tokui.errors import InputError, UnavailableError
 from tokui.inputs.embedded.variables import FilledPrompt, remarks
 from tokui.inputs.input import Input, value_of
 from tokui.inputs.parts import no_such_string
@@ -228,6 +228,11 @@ def _encoding_name(budget: Budget, root: Path) -> str | None:
     return name
 
 
+def _refuse(reason: str) -> None:
+    """A budget never uses another encoding in place of a request's own."""
+    raise UnavailableError(reason)
+
+
 class _Checker:
     """Checks the files of one budget."""
 
@@ -244,9 +249,7 @@ class _Checker:
         self._values = {name: value_of(given, root) for name, given in budget.vars.items()}
         self.prompts: list[FilledPrompt] = []  # those that have been checked
         self._encoding = partial(load, _encoding_name(budget, root), budget.allow_estimate)
-        own = encodings_by_model(
-            lambda name: load(name, budget.allow_estimate), settings, report.errors.append
-        )
+        own = encodings_by_model(lambda name: load(name, budget.allow_estimate), settings, _refuse)
         is_named = budget.encoding or settings.encoding != "auto"
         if is_named:
             self._encoding()  # a wrong name is the budget's mistake, and not a file's

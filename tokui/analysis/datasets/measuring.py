@@ -7,7 +7,14 @@ from typing import Any, NamedTuple, TypeVar
 from tokui.analysis.datasets.labels import Labeller, Labels, MaskSource, TrainingText
 from tokui.analysis.datasets.report import RowRule
 from tokui.chat.counting import RequestCounter
-from tokui.chat.formats.training_rows import LABELS, MEDIA, Example, PlainExample, Row, quoted_name
+from tokui.chat.formats.training_rows import (
+    LABELS,
+    MEDIA,
+    Example,
+    PlainExample,
+    TrainingRow,
+    quoted_name,
+)
 from tokui.chat.report import INCOMPLETE, ChatOptions, ChatReport, Method
 from tokui.chat.request import Message, Request, UnreadField
 from tokui.chat.templates.report import doubled_bos
@@ -101,14 +108,14 @@ class RowMeasurer:
             file.columns = file.columns | columns
         if len(columns) <= 1 and all(isinstance(row, tuple) and not row[0][1:] for row in rows):
             return measured
-        following, has_labels = iter(measured), Row(columns).has_any(LABELS)
+        following, has_labels = iter(measured), TrainingRow(columns).has_any(LABELS)
         measured = []
         for value, row in zip(values, rows, strict=True):
             one = (
                 reduce(_both, [next(following) for _ in row[0]]) if isinstance(row, tuple) else row
             )
             if isinstance(row, tuple) and isinstance(one, RowMeasure) and (row[1] or has_labels):
-                one = self._with_columns(one, Row(value), row[1])
+                one = self._with_columns(one, TrainingRow(value), row[1])
             measured.append(one)
         return measured
 
@@ -140,7 +147,7 @@ class RowMeasurer:
         return Labeller(self._encoding, self._options)
 
     def _with_columns(
-        self, row: RowMeasure, value: Row, unread: Sequence[UnreadField]
+        self, row: RowMeasure, value: TrainingRow, unread: Sequence[UnreadField]
     ) -> RowMeasure:
         """Take in the row's label, and the columns that were not counted."""
         for column in unread:

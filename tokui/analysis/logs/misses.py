@@ -15,7 +15,7 @@ from tokui.models.figures import ModelFigures
 from tokui.models.model import read_model
 
 if TYPE_CHECKING:
-    from tokui.analysis.logs.prompts import Prompt
+    from tokui.analysis.logs.prompts import CachedPrompt
 
 # A provider often serves a little less than it stored. A loss is a miss when it is more than
 # _SMALL_LOSS tokens, and also either _LARGE_SHARE of the entry or _LARGE_LOSS tokens.
@@ -133,14 +133,16 @@ class MissFinder:
             self._recent.remove(call)
 
 
-def _prompt_of(log: Log, call: LoggedCall) -> "Prompt | None":
+def _prompt_of(log: Log, call: LoggedCall) -> "CachedPrompt | None":
     """A call's request as a cache sees it, or None if the log does not have it."""
-    from tokui.analysis.logs.prompts import Prompt
+    from tokui.analysis.logs.prompts import CachedPrompt
 
     last = call.usage and call.usage.last
     was_cached = bool(last and last.cache_read + last.written)
     try:
-        return Prompt.of(log.request(call), figures_of(call.model).cache, was_cached=was_cached)
+        return CachedPrompt.of(
+            log.request(call), figures_of(call.model).cache, was_cached=was_cached
+        )
     except InputError:
         return None
 

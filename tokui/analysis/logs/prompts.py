@@ -21,7 +21,7 @@ _BEFORE, _AFTER = 18, 10  # characters that are shown around a difference
 
 
 @dataclass(slots=True)
-class Prompt:
+class CachedPrompt:
     """A request as a cache sees it."""
 
     request: Request
@@ -31,7 +31,7 @@ class Prompt:
     marks: list[int] | None  # the blocks that have a breakpoint; None if the cache needs none
 
     @classmethod
-    def of(cls, request: Request, rules: CacheRules | None, *, was_cached: bool) -> "Prompt":
+    def of(cls, request: Request, rules: CacheRules | None, *, was_cached: bool) -> "CachedPrompt":
         blocks, marks = uncounted_blocks(request), None
         if rules and (rules.explicit_breakpoints or not rules.automatic):
             marks = [*breakpoints(rules, request, blocks)]
@@ -57,7 +57,7 @@ class Overlap(NamedTuple):
     meant: int  # what is the same before and after the difference; 0 if nothing after it is
 
 
-def overlap(old: Prompt, new: Prompt) -> Overlap:
+def overlap(old: CachedPrompt, new: CachedPrompt) -> Overlap:
     same, entry = min(_matching(old, new), old.cached), old.size(old.cached)
     if same == old.cached:
         return Overlap(entry, entry, entry, entry)
@@ -77,7 +77,7 @@ def overlap(old: Prompt, new: Prompt) -> Overlap:
     )
 
 
-def start_without_breakpoint(old: Prompt, new: Prompt) -> float:
+def start_without_breakpoint(old: CachedPrompt, new: CachedPrompt) -> float:
     """The share of a prompt that starts another one too, if no breakpoint is in that start."""
     same = _matching(old, new)
     if old.marks is None or any(mark < same for mark in old.marks) or not old.blocks:
@@ -88,7 +88,7 @@ def start_without_breakpoint(old: Prompt, new: Prompt) -> float:
     return (old.size(same) + Prefix.similarity(*texts)) / (old.blocks[-1].end or 1)
 
 
-class Change(NamedTuple):
+class FirstChange(NamedTuple):
     """The first thing that differs inside a cache entry."""
 
     words: str
@@ -97,7 +97,7 @@ class Change(NamedTuple):
     is_late: bool = False  # most of the entry comes before it
 
 
-def first_change(old: Prompt, new: Prompt, *, goes_on: bool) -> Change | None:
+def first_change(old: CachedPrompt, new: CachedPrompt, *, goes_on: bool) -> FirstChange | None:
     """Unless the log says that one conversation `goes_on`, two prompts may only start alike."""
     same = _matching(old, new)
     if same >= old.cached or not (goes_on or overlap(old, new).meant):
@@ -109,19 +109,19 @@ def first_change(old: Prompt, new: Prompt, *, goes_on: bool) -> Change | None:
         where += f", at “{'…' * (at > _BEFORE)}{now[max(at - _BEFORE, 0) : at]}▸"
         where += f"{now[at : at + _AFTER]}{'…' * (len(now) > at + _AFTER)}”"
     words = block_cause(old.blocks, new.blocks, same).words
-    return Change(words, where, is_late=2 * old.size(same) > old.size(old.cached))
+    return FirstChange(words, where, is_late=2 * old.size(same) > old.size(old.cached))
 
 
-def _changed_setting(old: Prompt, new: Prompt, same: int) -> Change | None:
+def _changed_setting(old: CachedPrompt, new: CachedPrompt, same: int) -> FirstChange | None:
     """A setting that loses a part of the entry, by the provider's rules."""
     settings = setting_changes(old.request, new.request)
     names = [change.name for change in settings] + implied_changes(old.request, new.request)
     pair = RequestPair(old.request, new.request, old.blocks, new.blocks, same, 0, names)
     kept, why = kept_after_changes(new.rules, pair) if new.rules else (0, "")
-    return Change(why, "the settings", is_setting=True) if why and kept < old.cached else None
+    return FirstChange(why, "the settings", is_setting=True) if why and kept < old.cached else None
 
 
-def asked_lifetime(prompt: Prompt) -> int | None:
+def asked_lifetime(prompt: CachedPrompt) -> int | None:
     """The seconds that a request asks OpenAI to keep its entry for."""
     options = prompt.request.setting("prompt_cache_options")
     ttl = options.get("ttl") if isinstance(options, dict) else None
@@ -131,7 +131,7 @@ def asked_lifetime(prompt: Prompt) -> int | None:
     return found and int(found[1]) * (60 if found[2] == "m" else 3600)
 
 
-def _matching(old: Prompt, new: Prompt) -> int:
+def _matching(old: CachedPrompt, new: CachedPrompt) -> int:
     pairs = enumerate(zip(old.keys, new.keys, strict=False))
     return next((index for index, (a, b) in pairs if a != b), min(len(old.keys), len(new.keys)))
 

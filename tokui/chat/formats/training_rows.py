@@ -106,7 +106,7 @@ def matches(value: Any) -> bool:
         return _has_trainers_signs(value)
     if any(map(first_turn, values)):
         return True
-    columns = Row(value)
+    columns = TrainingRow(value)
     if shape.name is ShapeName.PREFERENCE and not columns.first(*PROMPTS, *GIVEN):
         return False
     is_text = [isinstance(each, str) for each in values]
@@ -115,14 +115,14 @@ def matches(value: Any) -> bool:
 
 def read(value: Any, location: JsonLocation) -> Request:
     """The row's conversation. Of a chosen and a rejected one, this is the chosen one."""
-    row, shape = Row(value, location), shape_of(value)
+    row, shape = TrainingRow(value, location), shape_of(value)
     assert shape
     request, *others = row.examples(shape, as_chat=True)
     assert isinstance(request, Request)
     request.unread += tuple(row.unread([request]))
     if others:
         request.unread += (row.unread_field(shape.fields[1]),)
-    if isinstance(Row(value).examples(shape, row.has_any(CHAT_COLUMNS))[0], PlainExample):
+    if isinstance(TrainingRow(value).examples(shape, row.has_any(CHAT_COLUMNS))[0], PlainExample):
         request.warnings += (_PLAIN_PAIR,)
     return request
 
@@ -150,7 +150,7 @@ def shape_of_value(value: Any) -> ShapeName:
     return ShapeName.MESSAGES if "role" in turn else ShapeName.SHAREGPT
 
 
-class Row:
+class TrainingRow:
     """Reads the columns of one row, and keeps track of those that it has read."""
 
     def __init__(self, value: Any, location: JsonLocation = NOWHERE) -> None:
@@ -230,7 +230,7 @@ class Row:
     ) -> tuple[Example, ...]:
         inner, location = self.cell(self.first("input"))
         if isinstance(inner, dict) and "messages" in inner:  # as OpenAI's preference rows have it
-            row = Row(inner, location)
+            row = TrainingRow(inner, location)
             return row._pairs(shape, row.cell("messages"), sides, as_chat)
         if shape.fields[1].lower() == "rejected_response":  # it takes the last reply's place
             chosen = read_turns(*sides[0])

@@ -27,6 +27,7 @@ from tokui.chat.templates.rendering import (
     render_request,
 )
 from tokui.chat.templates.replies import reply_finder
+from tokui.chat.templates.sandbox import render_each
 from tokui.count import EXACT, counted
 from tokui.encodings.base import Encoding
 from tokui.encodings.chat_template import ChatTemplate
@@ -169,12 +170,17 @@ def _lost_texts(
         # A call prints the name too, so the description decides where there is one.
         is_missing = any(not place.message and place.number == number for place, _ in found.missing)
         is_printed = (id(None), TextKind.TOOL, number) in printed
-        if not is_printed and (is_missing or tool.name not in rendering.whole):
+        if not is_printed and (is_missing or _ignores_tools(rendering, tool.name)):
             yield "leaves out tools:", tool.name, compact(rendering.variables["tools"][number])
     for message in request.messages:
         for call in message.calls:
             if call.quoted and '"' in call.text and compact(call.text) in rendering.whole:
                 yield _QUOTES_AGAIN, message.title, compact(call.text)
+
+
+def _ignores_tools(rendering: Rendering, name: str) -> bool:
+    without = [rendering.variables | {"tools": None}]
+    return name not in rendering.whole or rendering.whole in render_each(rendering.source, without)
 
 
 def doubled_bos(prompt: str, encoding: Encoding, bos: object) -> str | None:

@@ -1,6 +1,7 @@
 """`tokui app`."""
 
 import os
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -94,6 +95,8 @@ def command(
         settings = replace(settings, pinned=tuple(dict.fromkeys(names)))
     for name in set(names) - {"auto"}:
         resolve(name, settings)
+    if paths:
+        _refuse_mistyped_command(paths[0])
     if len(paths) + (text is not None) > 1:
         raise click.UsageError("Give one text: a FILE, a pipe or -t TEXT.")
     is_piped = not paths and text is None and not sys.stdin.isatty()
@@ -114,7 +117,7 @@ def command(
     if source and opened.path is None:  # the pipe is about to become the keyboard
         opened = Input(text=opened.read(), title=opened.name)
     has_text = not source and (paths or is_piped or text is not None)
-    document = _document(opened, paths[0] if paths else "") if has_text else None
+    document = _document(opened) if has_text else None
     _take_the_keyboard()
 
     tune_for_launch()
@@ -126,17 +129,19 @@ def command(
     run(Launch(settings, document, charset, special, bos_eos, plan, browsed, view, as_text, values))
 
 
-def _document(opened: Input, typed: str) -> Document:
-    is_new = opened.path is not None and not os.path.lexists(opened.path)
-    if is_new and not (Path(typed).suffix or os.path.dirname(typed)):  # noqa: PTH120
-        root = click.get_current_context().find_root()  # a bare word may be a mistyped command
+def _refuse_mistyped_command(typed: str) -> None:
+    if re.fullmatch(r"\w[^./\\:]*", typed) and not os.path.lexists(typed):
+        root = click.get_current_context().find_root()
         assert isinstance(root.command, click.Group)
         near = did_you_mean(typed, root.command.list_commands(root))
         raise InputError(
             f"{typed}: no such file or command{near}",
             cure=f"to start a new file with this name, write ./{typed}",
         )
-    if opened.path and is_new:
+
+
+def _document(opened: Input) -> Document:
+    if opened.path and not os.path.lexists(opened.path):
         return Document("", new_file(opened.path, opened.charset))
     if opened.path and opened.size is not None and not opened.is_compressed:
         return Document(*read_file(opened.path, opened.charset))

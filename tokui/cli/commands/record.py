@@ -95,7 +95,7 @@ def _summarize(log: "LogFile", others: Counter[str], no_send: bool) -> None:
         fate = "Refused" if no_send else "Relayed"
         note(f"{fate}, and not recorded: {counted(others.total(), 'other request')} ({paths}).")
     if log.lines and no_send:
-        note(f"Recorded {counted(log.lines, 'request')}, and sent none. Next: tokui chat {name}")
+        note(f"Recorded {counted(log.lines, 'request')}, and sent none. Next: tokui {name}")
     elif log.lines:
         note(f"Recorded {counted(log.lines, 'call')}. Next: tokui {name}")
     for line in () if log.calls else _WHY_NO_CALL:

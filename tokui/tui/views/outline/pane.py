@@ -26,6 +26,8 @@ _PAUSE = 0.03  # seconds, so that a held key passes over rows without reading th
 
 
 class Page(NamedTuple):
+    """What the pane shows for one row."""
+
     title: str
     content: Sequence[RenderableType]
 
