@@ -9,6 +9,7 @@ from tokui.chat.formats.registry import listed_requests
 from tokui.errors import InputError
 from tokui.inputs.embedded.languages import CODE, JSON, language_of, strings_in
 from tokui.inputs.embedded.variables import Values
+from tokui.inputs.logs.calls import LoggedCall
 from tokui.inputs.logs.reader import Log
 from tokui.inputs.raw import Kind, RawInput
 from tokui.inputs.records import Record
@@ -66,10 +67,10 @@ def numbered_part(whole: RawInput, kind: Kind, name: str) -> str:
 
 
 def numbered_records(whole: RawInput, kind: Kind, wanted: int | None = None) -> Iterator[Record]:
-    """In JSON Lines, a request's or a row's number is its line."""
+    """In JSON Lines, a number is a line. Of a log, only the `wanted` call is built, or all."""
     if kind is Kind.LOG:
         log = Log(whole).read()
-        return ((n, log.body(call) if n == wanted else None) for n, call in enumerate(log.calls, 1))
+        return ((n, _body(log, call, n, wanted)) for n, call in enumerate(log.calls, 1))
     reader = RowReader(whole)
     records = chain.from_iterable(reader.batches())
     if kind is Kind.DATASET:
@@ -79,3 +80,10 @@ def numbered_records(whole: RawInput, kind: Kind, wanted: int | None = None) -> 
         return iter(found)
     value = found[0][1] if len(found) == 1 else [value for _, value in found]
     return enumerate(listed_requests(value), 1)
+
+
+def _body(log: Log, call: LoggedCall, number: int, wanted: int | None) -> object:
+    try:
+        return log.body(call) if wanted in (number, None) else None
+    except InputError as error:
+        return error
