@@ -1,4 +1,4 @@
-"""Turn a call into a line of the log, without its secrets. docs/recording.md has the format."""
+"""Turn a call into a line of the log, without its secrets. docs/logs.md has the format."""
 
 import json
 import re
