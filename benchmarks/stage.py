@@ -58,6 +58,7 @@ def baseline_key():
 
 def written(text: str, name="text.txt") -> Path:
     shutil.rmtree(folder() / "drafts", ignore_errors=True)
+    (folder() / "last-model").unlink(missing_ok=True)
     path = folder() / name
     path.write_text(text, "utf-8")
     return path

@@ -170,7 +170,9 @@ class LiveIndex:
         ends: list[int] = []
         for number, (tokens, _) in enumerate(details, numbers.start):
             offset = self.buffer.byte_offset(self._start(number))
-            within = overlapping(tokens, *self._bytes_within(number, start, end))
+            within = slice(None)
+            if number in (numbers[0], numbers[-1]):
+                within = overlapping(tokens, *self._bytes_within(number, start, end))
             ids += tokens.ids[within]
             starts += map(offset.__add__, tokens.starts[within])
             ends += map(offset.__add__, tokens.ends[within])

@@ -113,6 +113,7 @@ class EncodingManager:
             partial(workers.post, self._news), partial(workers.post, self._helper_ended)
         )
         self.first_count_shown = False
+        self._edits: list[tuple[LiveIndex, Change]] = []  # those that wait for `catch_up`
         self._working: set[EncodingSlot] = set()
         self.active = self._slot(first_encoding(settings))
 
@@ -206,14 +207,16 @@ class EncodingManager:
         The other encodings wait for `catch_up`, so that the typed character is shown sooner.
         """
         index = self.active.index
-        for slot in self._slots.values():
-            if slot.counts and slot.counts is not index:
-                slot.counts.mark_edit(change)
+        others = (slot.counts for slot in self._slots.values())
+        self._edits += [(other, change) for other in others if other and other is not index]
         return index.apply(change) if index else (change.start, change.new_end)
 
     def catch_up(self) -> None:
         """Count the last edit under every encoding, and start a job for any longer work."""
         self.helper.next_frame()
+        for index, change in self._edits:
+            index.mark_edit(change)
+        self._edits.clear()
         for slot in self._slots.values():
             if slot.index:
                 slot.index.settle_edit()
