@@ -11,6 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.corpus import tool
 from tests.terminal import TOKUI
 from tests.vocabularies import HOME
 
@@ -51,12 +52,6 @@ def rows(lines: int = _LINES) -> list[tuple[str, str, str, bool]]:
 
 
 def _against_release():
-    def tool(n):
-        query = {"type": "string", "description": f"What to find in table {n}"}
-        properties = {"query": query, "limit": {"type": "integer"}, "kind": {"enum": ["a", "b"]}}
-        schema = {"type": "object", "properties": properties, "required": ["query"]}
-        return {"name": f"find_{n}", "description": f"Search table {n}.", "parameters": schema}
-
     def turn(n):
         call = {"id": f"c{n}", "function": {"name": "find_1", "arguments": f'{{"query":"{n}"}}'}}
         yield {"role": "user", "content": f"What is in record {n}? " * 5}

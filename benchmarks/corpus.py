@@ -58,3 +58,10 @@ def _chinese() -> str:
         return "，".join(rng.sample(_CLAUSES, rng.randint(1, 3))) + "。"
 
     return "\n".join("".join(sentence() for _ in range(rng.randint(2, 8))) for _ in range(2000))
+
+
+def tool(n):
+    query = {"type": "string", "description": f"What to find in table {n}"}
+    properties = {"query": query, "limit": {"type": "integer"}, "kind": {"enum": ["a", "b"]}}
+    schema = {"type": "object", "properties": properties, "required": ["query"]}
+    return {"name": f"find_{n}", "description": f"Search table {n}.", "parameters": schema}

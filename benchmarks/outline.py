@@ -1,11 +1,13 @@
 """The Outline: a key on 1 MB of Markdown, and a folder of 5,000 files."""
 
+import json
 import time
 from statistics import median
 
-from benchmarks.corpus import text_of
+from benchmarks.corpus import text_of, tool
 from benchmarks.processes import timed
-from benchmarks.stage import SIZE, Stage, baseline_key, folder
+from benchmarks.rows import by_turns, ratio_row
+from benchmarks.stage import SIZE, Stage, baseline_key, folder, written
 from tests.terminal import TOKUI, Terminal
 
 _OUTLINE, _NEXT_PANE, _DOWN = "\x1b9", "\x1b[Z", "\x1b[B"
@@ -14,6 +16,7 @@ _INTO_THE_UPDATE = 0.2  # seconds more after a key, so that the next one meets t
 
 def rows(size=1_000_000, files=5000, keys=8, runs=3):
     yield from _keys(size, keys)
+    yield from _many_tools()
     yield from _folder(files, runs)
 
 
@@ -62,6 +65,16 @@ def _keys(size, keys):
         yield work, f"{1000 * median(times):.1f} ms, {ratio:.2f}×", "≤ 1×", ratio <= 1
     said = f"{opening:.2f} s; {median(updates):.2f} s after typing"
     yield f"the tree of {label}: first, and again", said, "", True
+
+
+def _many_tools(count=5000):
+    request = {"model": "gpt-4o", "messages": [], "tools": [*map(tool, range(count))]}
+    path = written(json.dumps(request, indent=2), "request.json")
+    for flags in ((), ("--json",)):
+        commands = [(TOKUI, name, path, *flags) for name in ("chat", "outline")]
+        chat, outline = by_turns(5, *(lambda each=each: timed(*each)[0] for each in commands))
+        work = f"`{' '.join(('outline', *flags))}` on {count:,} tools, against `chat`"
+        yield ratio_row(work, [outline], chat, 1.5)
 
 
 def _folder(files, runs):

@@ -14,6 +14,7 @@ _BRACKET = re.compile(rf'(?:[^"\[\]{{}}]++|{_STRING})*+([\[\]{{}}]|\Z)', re.DOTA
 _LONG_NUMBER = re.compile(rf"{_STRING}|(\d{{640,}})", re.DOTALL)
 _BLANK = re.compile(r"\ufeff?[ \t\r\n]*")
 _GAP = re.compile(r"[ \t\r\n,:]*")
+_PLAIN_KEY = re.compile(r'"([^"\\]*)"[ \t\r\n:]*')
 _OPEN_STRING = re.compile(r'"(?:[^"\\]++|\\.?)*+\Z', re.DOTALL)
 # Python writes NaN and Infinity, which are not JSON. pandas writes NaN for a missing value.
 DECODER = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
@@ -45,28 +46,27 @@ class JsonSource:
 
     def __init__(self, text: str, start: int = 0) -> None:
         self.text, self.start = text, value_start(text, start)
-        self._members: dict[int, dict[str | int, Member]] = {}
+        self._members: dict[tuple[str | int, ...], dict[str | int, Member]] = {}
 
-    def members_to(self, path: tuple[str | int, ...]) -> list["Member"]:
-        """The member for each key of a path, as far as the path leads."""
-        found: list[Member] = []
-        start = self.start
-        for key in path:
-            if start not in self._members:
-                self._members[start] = {m.key: m for m in members(self.text, start)}
-            if (member := self._members[start].get(key)) is None:
-                break
-            found.append(member)
-            start = member.start
-        return found
+    def member(self, path: tuple[str | int, ...]) -> "Member | None":
+        """The value at a path. None for the whole value, and for a path that leads nowhere."""
+        if not path:
+            return None
+        if (siblings := self._members.get(above := path[:-1])) is None:
+            if (parent := self.member(above)) is None and above:
+                return None
+            found = members(self.text, parent.start if parent else self.start)
+            siblings = self._members[above] = {each.key: each for each in found}
+        return siblings.get(path[-1])
 
     def span(self, path: tuple[str | int, ...]) -> tuple[int, int | None]:
         """Where the value at `path` starts and ends. The end of the whole value is None.
 
         A path that leads nowhere, such as into a string, gives the last value on its way.
         """
-        found = self.members_to(path)
-        return (found[-1].start, found[-1].end) if found else (self.start, None)
+        if found := self.member(path):
+            return found.start, found.end
+        return self.span(path[:-1]) if path else (self.start, None)
 
 
 class JsonLocation(NamedTuple):
@@ -81,8 +81,7 @@ class JsonLocation(NamedTuple):
     @property
     def member(self) -> "Member | None":
         """The value as a member of its list or object. None if it is not written as one."""
-        found = self.source.members_to(self.path) if self.source else []
-        return found[-1] if found and len(found) == len(self.path) else None
+        return self.source.member(self.path) if self.source else None
 
     @property
     def position(self) -> int:
@@ -161,11 +160,19 @@ class Member(NamedTuple):
 
 def members(text: str, start: int) -> Iterator[Member]:
     """The members of the valid JSON value at `start`. Only a list or an object has any."""
-    first, index = _skip(_GAP, text, start + 1), 0
-    while text[start] in "[{" and text[first] not in "]}":
-        key, at = DECODER.raw_decode(text, first) if text[start] == "{" else (index, first)
-        at = _skip(_GAP, text, at)
-        value, end = DECODER.raw_decode(text, at)
+    if text[start] not in "[{":
+        return
+    first, index, decode = _skip(_GAP, text, start + 1), 0, DECODER.raw_decode
+    while text[first] not in "]}":
+        key: str | int
+        if text[start] == "[":
+            key, at = index, first
+        elif plain := _PLAIN_KEY.match(text, first):
+            key, at = plain[1], plain.end()
+        else:
+            key, at = decode(text, first)
+            at = _skip(_GAP, text, at)
+        value, end = decode(text, at)
         following = _skip(_GAP, text, end)
         yield Member(key, value, first, at, end, following, text[following] in "]}")
         first, index = following, index + 1

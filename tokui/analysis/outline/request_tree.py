@@ -32,7 +32,11 @@ def request_rows(report: ChatReport, encoding: Encoding) -> list[Node]:
 class RequestTrees:
     """Makes the trees of a text's requests, and encodes only what changed since the last time."""
 
-    def __init__(self, encoding_for: Callable[[Request], Encoding]) -> None:
+    def __init__(
+        self, encoding_for: Callable[[Request], Encoding], *, with_places: bool = True
+    ) -> None:
+        """Finding each row's place in the JSON takes as long as all the rest."""
+        self._with_places = with_places
         self._encoding_for, self._scanner = encoding_for, MarkdownScanner()
         self._counters: dict[Encoding, tuple[TokenLocator, Callable[[str], int]]] = {}
 
@@ -52,7 +56,9 @@ class RequestTrees:
         if encoding not in self._counters:
             count = lru_cache(maxsize=1 << 15)(encoding.configured(bos_eos=False).count)
             self._counters[encoding] = TokenLocator(encoding), count
-        rows = _RequestTree(report, *self._counters[encoding], self._scanner, limits).rows()
+        rows = _RequestTree(report, *self._counters[encoding], self._scanner, limits).rows(
+            self._with_places
+        )
         for number, node in enumerate(walk(Node("", 0, rows))):
             node.key = number
         return rows
@@ -86,9 +92,9 @@ class _RequestTree:
         self._trust = report.parts_trust
         self._tool_trust = self._trust if self._trust.caveats else self._trust & _SHARED_OUT
 
-    def rows(self) -> list[Node]:
+    def rows(self, with_places: bool) -> list[Node]:
         report = self._report
-        nodes = [self._part(part) for part in report.parts]
+        nodes = [self._part(part, with_places) for part in report.parts]
         for point in report.breakpoints:
             nodes[point.part].mark = BREAKPOINT + " too short" * report.is_too_short(point)
         starts = sorted(node.start for node in nodes if node.cut)
@@ -112,28 +118,31 @@ class _RequestTree:
         group.excerpt = partial(_reading, self._report, label, [node.target for node in nodes])
         return group
 
-    def _part(self, part: Part) -> Node:
+    def _part(self, part: Part, with_places: bool) -> Node:
         report, subject = self._report, part.subject
         node = Node(part.label, part.tokens, kind=part.kind.value, trust=self._trust, target=part)
         node.excerpt = partial(_reading, report, part.label, [part])
         if part is report.parts[-1]:  # it is spread over the whole prompt
             node.kind, node.excerpt = SYNTAX, partial(_reading, report, "the prompt", None)
-        elif part.location.path != report.request.location.path or subject:
+        elif with_places and (part.location.path != report.request.location.path or subject):
             _place(node, part.location)
         node.hint, node.mark = first_words(part.excerpt), "deferred" * part.deferred
         if part.tokens and subject and self._limits.allow_node():
             if isinstance(subject, Tool):
-                _fit(node, self._in_tool(subject), "(name and syntax)")
+                _fit(node, self._in_tool(subject, with_places), "(name and syntax)")
             else:
                 _fit(node, self._in_message(part, subject), "(syntax)")
         return node
 
-    def _in_tool(self, tool: Tool) -> list[Node]:
-        nodes = self._parameters(tool.parameters, tool.schema_location, 2)
+    def _in_tool(self, tool: Tool, with_places: bool) -> list[Node]:
+        location = tool.schema_location if with_places else JsonLocation()
+        nodes = self._parameters(tool.parameters, location, 2)
         if text := tool.description:
             node = Node("description", self._count(text), kind="key", trust=self._tool_trust)
             node.hint, node.excerpt = first_words(text), partial(Excerpt, tool.name, text)
-            if member := find_string(tool.location, text):
+            beside = JsonLocation(location.source, (*location.path[:-1], "description"))
+            member = find_string(beside, text) if beside.member else None
+            if member := member or (find_string(tool.location, text) if with_places else None):
                 _place_member(node, member)
             _fit(node, self._prose(text, tool.location, member), "(syntax)")
             nodes.insert(0, node)
@@ -154,7 +163,8 @@ class _RequestTree:
             node.hint, node.excerpt = first_words(str(about or "")), partial(Excerpt, name, text)
             node.target = location.child("required")
             _place(node, at)
-            _fit(node, self._parameters(inner, at, depth + 1), "(name and syntax)")
+            if isinstance(inner, dict) and ("properties" in inner or "items" in inner):
+                _fit(node, self._parameters(inner, at, depth + 1), "(name and syntax)")
             nodes.append(node)
         self._limits.nodes_left -= len(nodes)
         return nodes
@@ -209,8 +219,8 @@ def _scale(node: Node) -> None:
     ends = [*accumulate((child.tokens for child in node.children), initial=0)]
     edges = pairwise(round(end * node.tokens / (ends[-1] or 1)) for end in ends)
     for child, (start, end) in zip(node.children, edges, strict=True):
-        if child.tokens != end - start:
-            child.tokens = end - start
+        has_changed, child.tokens = child.tokens != end - start, end - start
+        if has_changed and child.children:
             _scale(child)
 
 

@@ -88,7 +88,7 @@ def command(
             reader.read(report, None)
         outline = reader.outline(Arrangement(order, grouping, call and call - 1))
     else:
-        outline = _outline_of_text(source, choice, order, as_text)
+        outline = _outline_of_text(source, choice, order, as_text, with_places=as_json)
     if call and call > outline.calls:
         raise InputError(f"there is no call {call}: {source.name} has {outline.calls:,} calls")
 
@@ -110,7 +110,9 @@ def command(
     return InputError.exit_code if outline.errors else 0
 
 
-def _outline_of_text(source: Input, choice: EncodingChoice, order: str, as_text: bool) -> Outline:
+def _outline_of_text(
+    source: Input, choice: EncodingChoice, order: str, as_text: bool, *, with_places: bool
+) -> Outline:
     from tokui.analysis.outline.request_tree import RequestTrees
     from tokui.analysis.outline.text import outline_requests, outline_text
     from tokui.cli.shared.chat_options import request_meter
@@ -121,9 +123,8 @@ def _outline_of_text(source: Input, choice: EncodingChoice, order: str, as_text:
         counted = meter and meter.of_text(text)
         meter = meter if counted else None
     if meter and counted:  # the default encoding is not loaded for a request that has its own
-        outline = outline_requests(
-            counted, RequestTrees(meter.encoding_for), source.name, len(text)
-        )
+        trees = RequestTrees(meter.encoding_for, with_places=with_places)
+        outline = outline_requests(counted, trees, source.name, len(text))
     else:
         values = None if as_text else source.values or {}
         outline = outline_text(text, choice.load(), source.name, meter, values)
@@ -134,7 +135,6 @@ def _outline_of_text(source: Input, choice: EncodingChoice, order: str, as_text:
 
 
 def _show(outline: Outline, depth: int | None, choice: EncodingChoice) -> None:
-    from rich.segment import Segment, Segments
     from rich.text import Text
 
     from tokui.render.parts.tables import left_out
@@ -155,8 +155,7 @@ def _show(outline: Outline, depth: int | None, choice: EncodingChoice) -> None:
     count = _ROWS_OF_A_DATASET if isinstance(root.children, LazyLeaves) else len(rows)
     shown = [rows[number] for number in range(0 if depth == 0 else min(count, len(rows)))]
     layout = TreeLayout(rows, outline, styles, width)
-    lines = Segments([segment for row in shown for segment in (*layout.line(row), Segment.line())])
-    more = left_out(len(rows) - len(shown), "more row", styles)
     output.show(*header)
     if shown:
-        output.show(Text(), lines, *more)
+        output.show_rows([(), *map(layout.line, shown)])
+        output.show(*left_out(len(rows) - len(shown), "more row", styles))

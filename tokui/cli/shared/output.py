@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from tokui.settings import Settings
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
+    from rich.segment import Segment
 
     from tokui.render.parts.styles import Styles
 
@@ -117,6 +118,17 @@ def show(*renderables: "RenderableType") -> None:
             console.print(renderable)
     lines = re.sub(r" +$", "", capture.get(), flags=re.MULTILINE)
     _emit(lines.encode("utf-8", "replace"))
+
+
+def show_rows(rows: "Iterable[Sequence[Segment]]") -> None:
+    """Print rows that are laid out already. A pipe needs only their text, which is much faster."""
+    from rich.segment import Segment, Segments
+
+    if _console().is_terminal:
+        show(Segments([segment for row in rows for segment in (*row, Segment.line())]))
+    else:
+        lines = ("".join([segment.text for segment in row]).rstrip(" ") + "\n" for row in rows)
+        _emit("".join(lines).encode("utf-8", "replace"))
 
 
 def _emit(data: bytes) -> None:

@@ -88,6 +88,10 @@ class RankEncoding(LibraryEncoding):
             )
         return ids
 
+    def count(self, text: str) -> int:
+        is_short = len(text) <= SHORT  # a request has thousands of short texts
+        return self.frame_size + self.count_part(text) if is_short else super().count(text)
+
     def count_part(self, text: str, before: str = "") -> int:
         if len(text) > LONG_PART or not self._is_known or self._remembered is not None:
             return super().count_part(text, before)

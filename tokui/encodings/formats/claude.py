@@ -6,10 +6,9 @@ count of each word is remembered. A word costs what it adds to the character bef
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.util import find_spec
-from itertools import chain, groupby, pairwise
+from itertools import chain, groupby, pairwise, repeat
 
 import regex
 
@@ -46,7 +45,7 @@ class ClaudeEncoding(CountOnlyEncoding):
     def __init__(self, name: str, version: str) -> None:
         algorithm = f"estimate by an unofficial rebuild of the tokenizer of Claude {version}"
         super().__init__(name, Info(algorithm, "ctok"), _cut_rule())
-        self._version, self._message_frame = version, MESSAGE_FRAMES[version]
+        self._version = version
         self.trust = estimate(
             f"{name} has no public tokenizer, so this count comes from ctok, "
             "an unofficial rebuild of it",
@@ -55,31 +54,31 @@ class ClaudeEncoding(CountOnlyEncoding):
         self.count_part("a")  # ctok loads its vocabulary now, so that no key waits for it
 
     def count_part(self, text: str, before: str = "") -> int:
-        return sum(count for _, count in self._counted_words(text, before))
+        return sum(self._counted_words(text, before)[1])
 
     def tokenize_part(self, text: str, before: str = "") -> Tokens:
         """Give all the tokens of a word the span of that word: their boundaries are not known."""
         starts: list[int] = []
         ends: list[int] = []
         offset = 0
-        for word, count in self._counted_words(text, before):
+        for word, count in zip(*self._counted_words(text, before), strict=True):
             starts += [offset] * count
             offset += size(word)
             ends += [offset] * count
         return Tokens([0] * len(starts), starts, ends)
 
-    def _counted_words(self, text: str, before: str) -> Iterator[tuple[str, int]]:
-        for start, end in pairwise(chain([0], self.cuts.find(text), [len(text)] if text else [])):
-            word = text[start:end]
-            if len(word) > _LONGEST_WITHOUT_CUT:
-                raise InputError(
-                    f"{self.name} cannot count this text: it has more than "
-                    f"{_LONGEST_WITHOUT_CUT:,} characters in a row with no end of a word"
-                )
-            count = _count if len(word) > _LONGEST_REMEMBERED else _remembered_count
-            context = _stand_in(text[start - 1] if start else before)
-            known = _remembered_count(context, self._version) if context else self._message_frame
-            yield word, count(context + word, self._version) - known
+    def _counted_words(self, text: str, before: str) -> tuple[list[str], list[int]]:
+        edges = [0, *self.cuts.find(text), len(text)] if text else []
+        words = [text[start:end] for start, end in pairwise(edges)]
+        longest = max(map(len, words), default=0)
+        if longest > _LONGEST_WITHOUT_CUT:
+            raise InputError(
+                f"{self.name} cannot count this text: it has more than "
+                f"{_LONGEST_WITHOUT_CUT:,} characters in a row with no end of a word"
+            )
+        cost = _cost if longest > _LONGEST_REMEMBERED else _remembered_cost
+        befores = [before, *[word[-1] for word in words]]
+        return words, [*map(cost, words, befores, repeat(self._version))]
 
 
 def load_claude(model: Model) -> Encoding:
@@ -90,6 +89,15 @@ def load_claude(model: Model) -> Encoding:
     if model.tokenizer:
         why += "; for a much better count, install tokui with Python 3.12 or newer"
     return Estimate(model.name, finer=True).changed(trust=estimate(why))
+
+
+def _cost(word: str, before: str, version: str) -> int:
+    count, context = (
+        _count if len(word) > _LONGEST_REMEMBERED else _remembered_count,
+        _stand_in(before),
+    )
+    known = _remembered_count(context, version) if context else MESSAGE_FRAMES[version]
+    return count(context + word, version) - known
 
 
 def _count(text: str, version: str) -> int:
@@ -108,6 +116,7 @@ def _in_canonical_order(marks: str) -> str:
 
 
 _remembered_count = lru_cache(maxsize=1 << 16)(_count)
+_remembered_cost = lru_cache(maxsize=1 << 14)(_cost)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -1,9 +1,10 @@
 """Draw an outline: its header, and its rows with their sizes, shares and bars."""
 
 from collections.abc import Callable, Collection, Hashable, Sequence
+from functools import lru_cache
 from importlib import import_module
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
@@ -149,16 +150,14 @@ class TreeLayout:
         sign = "☐" if is_picked else "▾" if row.is_open else "▸" if node.children else " "
         lead = " " * min(2 * len(row.ancestors), self._label // 2) + f"{sign} "
         room = self._label - len(lead)
-        name = padded(_shortened_name(node, _name(node), room))
+        name = _fitted(_name(node), room, _is_path(node))
         room -= cell_len(name)
-        hint = ""
-        if node.hint and room > 7:
-            hint = "  " + padded(shortened(visible(node.hint), room - 2))
+        hint = "  " + _fitted(visible(node.hint), room - 2) if node.hint and room > 7 else ""
         share = _percent(node.tokens, self._whole) if self._share and node.tokens >= 0 else ""
         line = [
             Segment(lead, styles.muted),
             Segment(name, styles.muted if is_muted else styles.text),
-            Segment(set_cell_size(hint, max(room, 0)), styles.muted),
+            Segment(hint + " " * (room - cell_len(hint)), styles.muted),
             Segment(
                 figure(node.tokens, node.trust).rjust(self._tokens),
                 styles.muted if is_out else None,
@@ -191,13 +190,16 @@ def _name(node: Node) -> str:
     return f"<{name}>" if node.kind == TAG else f"{name}/" if node.kind == FOLDER else name
 
 
-def _shortened_name(node: Node, name: str, width: int) -> str:
+def _is_path(node: Node) -> bool:
+    return node.kind == FILE or ("/" in node.label and node.kind not in (*UNNAMED, HEADING))
+
+
+def _fitted(name: str, width: int, is_path: bool = False) -> str:
     """A path or a file's name is cut in the middle, since its end says the most."""
-    is_path = node.kind == FILE or ("/" in node.label and node.kind not in (*UNNAMED, HEADING))
-    if cell_len(name) <= width or not is_path:
-        return shortened(name, width)
-    start = first_cells(name, width // 3)
-    return start + shortened(name, width - cell_len(start), keep_end=True)
+    if name.isascii() and len(name) <= width:
+        return name
+    start = first_cells(name, width // 3) if is_path and cell_len(name) > width else ""
+    return padded(start + shortened(name, width - cell_len(start), keep_end=is_path))
 
 
 def _total(tokens: int, change: int, trust: Trust, styles: Styles) -> Text:
@@ -211,6 +213,7 @@ def _fit(tokens: int, limit: int, trust: Trust, styles: Styles) -> Text:
     return Text(f"{figure(limit - tokens, trust)} to spare", styles.good)
 
 
+@lru_cache(maxsize=1024)
 def _percent(tokens: int, total: int) -> str:
     """Only nothing is 0%, and only everything is 100%."""
     percent = round(100 * tokens / (total or 1))
@@ -219,6 +222,7 @@ def _percent(tokens: int, total: int) -> str:
     )
 
 
+@lru_cache(maxsize=1024)
 def _bar(share: float, width: int) -> str:
     """A bar filled to an eighth of a cell. Any share above zero shows."""
     eighths = max(round(min(share, 1) * width * 8), 1) if share > 0 and width else 0

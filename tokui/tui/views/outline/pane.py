@@ -22,7 +22,7 @@ from tokui.tui.widgets.base import rows
 READS, LABELS, FIX = "What the model reads", "Training labels", "Fix"
 _LABELLED = 4000  # the most tokens that are shown with their labels
 _FIRST_ROWS = 40  # rows that are laid out before the user scrolls
-_PAUSE = 0.03  # seconds, so that a held key passes over rows without reading them
+_PAUSE = 0.03  # seconds, so that a held key passes over a file's rows without reading them
 
 
 class Page(NamedTuple):
@@ -52,7 +52,7 @@ class DetailPane:
 
         if width:
             question = about, version, width, length, self._workspace.styles
-            self.job.want(question, lambda: work, _PAUSE)
+            self.job.want(question, lambda: work, _PAUSE * self._workspace.is_browsing)
 
     def lines(self, width: int, height: int, scroll_key: str) -> list[Row]:
         """The rule with the title, and the rows under it."""
