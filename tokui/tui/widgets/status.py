@@ -47,11 +47,12 @@ class Status(Rows):
     def catch_up(self) -> None:
         """Explore counts a request's JSON, so find what the model reads, and point to that."""
         workspace, buffer = self.workspace, self.workspace.document.buffer
+        view, browser = workspace.focus.view, workspace.browser
         self._may_be_request = (
-            workspace.focus.view == "explore"
+            (view == "diff" or (view == "explore" and not browser.excerpt_in(workspace.document)))
             and len(buffer) <= _LONGEST_REQUEST
             and buffer.slice(0, min(len(buffer), 8)).lstrip()[:1] in ("{", "[")
-            and not (workspace.browser.excerpt_in(workspace.document) or workspace.browser.as_text)
+            and not browser.as_text
         )
         encoding, is_chosen = workspace.encoding, workspace.encoding_was_chosen
         if not (self._may_be_request and encoding and workspace.encodings.first_count_shown):
@@ -102,9 +103,8 @@ class Status(Rows):
             yield from self._text(total.tokens, encoding)
             if self._may_be_request and (read := self._as_read.result) and not self._as_read.error:
                 words = f"the model reads {figure(read.tokens, read.trust)}"
-                yield _Fact(
-                    1, Text(f"{words} (see Outline)", styles.accent), Text(words, styles.accent)
-                )
+                more = " (see Outline)" * (workspace.focus.view == "explore")
+                yield _Fact(1, Text(words + more, styles.accent), Text(words, styles.accent))
             yield from self._prompt()
             if total.lossy:
                 yield _Fact(2, Text("drops text", styles.warning))
