@@ -14,8 +14,7 @@ from benchmarks.processes import peak_megabytes, timed
 from benchmarks.rows import on_page, ratio_row
 from benchmarks.stage import folder
 from tests.terminal import TOKUI
-from tests.vocabularies import OFFLINE, SMOLLM
-from tokui.encodings.store.hub import hub_path
+from tests.vocabularies import SMOLLM, hub_path
 
 SCALE = float(os.environ.get("TOKUI_BENCH_SCALE", "1"))  # smaller, for a quick try
 _RUNS = 2
@@ -99,7 +98,7 @@ def rows():
     yield _compared(work, _TIKTOKEN, path, "o200k_base", 1.0)
 
     path = _written(8_000_000, _conversation)
-    model = hub_path(SMOLLM, "tokenizer.json", OFFLINE).parent
+    model = hub_path(SMOLLM, "tokenizer.json").parent
     work = "`dataset` on 8 MB of conversations, against transformers"
     yield _compared(work, _TRANSFORMERS, path, model, 0.7)
 

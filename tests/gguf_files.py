@@ -10,9 +10,8 @@ import os
 from importlib.metadata import distribution
 from pathlib import Path
 
-from tests.vocabularies import BERT, GPT2, OFFLINE, T5, encoding
+from tests.vocabularies import BERT, GPT2, T5, encoding, hub_path
 from tokui.encodings.byte_alphabet import spell
-from tokui.encodings.store.hub import hub_path
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
 
@@ -24,7 +23,7 @@ def mistral_file(name="tokenizer.model.v1"):
 
 def hub_bytes(repository, name):
     """A file of one of the tests' Hub repositories."""
-    return hub_path(repository, name, OFFLINE).read_bytes()
+    return hub_path(repository, name).read_bytes()
 
 
 def write_gguf(

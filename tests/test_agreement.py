@@ -102,6 +102,7 @@ SAVED_AS = {
     "gzip": lambda text: gzip.compress(text.encode()),
     "zstd": lambda text: import_module(ZSTD).compress(text.encode()),
     "fenced": lambda text: f"```json\n{text}\n```\n".encode(),
+    "CR": lambda text: text.replace("\n", "\r").encode(),
     "Windows": lambda text: text.replace("\r\n", "\n").replace("\n", "\r\n").encode("utf-16"),
 }
 
@@ -178,6 +179,19 @@ async def test_the_apps_outline(tokui, tmp_path, monkeypatch, name):
     assert (outline.tokens, outline.trust.level) == figures(expected)
     assert outline.report.reports[0].cost == expected["cost"]
     assert shown.startswith(count.counted(expected["tokens"], "token", outline.trust))
+
+
+@pytest.mark.parametrize("name", INPUTS)
+async def test_the_apps_diff(tokui, tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    row = INPUTS[name]
+    part, expected = save(row, row.text.encode(), tokui).each()[-1]
+    chosen = {"encoding": row.encoding} if row.encoding else {}
+    async with session(open_input(part).read(), pinned=(), **chosen) as app:
+        await app.do("snapshot")
+        await app.do("diff")
+        found = app.main_screen.views["diff"][0].job.result
+    assert (found.b_tokens, found.trust.level) == figures(expected)
 
 
 def test_check(saved):

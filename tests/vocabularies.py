@@ -15,7 +15,7 @@ from unittest import mock
 from filelock import FileLock
 
 from tokui.encodings.loader import fetch_encoding, load_encoding
-from tokui.encodings.store.hub import HubSource, hub_path, keep_files
+from tokui.encodings.store.hub import HubSource, keep_files
 from tokui.encodings.store.hub_client import HubClient
 from tokui.encodings.store.importing import import_vocabularies
 from tokui.errors import TokuiError
@@ -83,7 +83,7 @@ def _fetch(key):
         fetch_encoding(key, hub_only)
     for name in OTHER_FILES.get(key, ()):
         data = HubClient(HubSource(key), hub_only, None).fetch(name)
-        keep_files(hub_path(key, name, OFFLINE).parent, {name: data})
+        keep_files(hub_path(key, name).parent, {name: data})
 
 
 @cache
@@ -111,7 +111,7 @@ def reference_tiktoken(name):
 def reference_tokenizer(name):
     from tokenizers import Tokenizer
 
-    path = hub_path(name, "tokenizer.json", OFFLINE) if name in HUB else name
+    path = hub_path(name, "tokenizer.json") if name in HUB else name
     return Tokenizer.from_file(str(path))
 
 
@@ -128,6 +128,10 @@ def reference_ids(name, text, special=False, bos_eos=False):
 def cases(name):
     lines = (Path(__file__).parent / "cases" / f"{name}.jsonl").read_bytes().splitlines()
     return [json.loads(line) for line in lines]
+
+
+def hub_path(repository, filename):
+    return HOME / "vocab" / "hub" / repository / filename
 
 
 if __name__ == "__main__":

@@ -101,7 +101,7 @@ def marked(text: str, trust: Trust) -> str:
 
 
 def figure(number: int, trust: Trust = EXACT) -> str:
-    return marked(f"{number:,}", trust)
+    return marked(f"{number:,}" if number >= 0 else f"−{-number:,}", trust)
 
 
 def counted(number: int, noun: str, trust: Trust = EXACT) -> str:

@@ -149,7 +149,7 @@ def test_missing_bytes_unknowns_and_specials_are_told():
 
 
 def test_the_next_best_split_is_second_of_all_splits():
-    path = vocabularies.hub_path(T5, "tokenizer.json", vocabularies.OFFLINE)
+    path = vocabularies.hub_path(T5, "tokenizer.json")
     scores = dict(json.loads(path.read_bytes())["model"]["vocab"])
 
     def totals(rest):

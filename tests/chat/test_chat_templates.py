@@ -12,13 +12,12 @@ from hypothesis import given, settings
 from tests.chats import ANTHROPIC, OPENAI, report, twenty_tools
 from tests.commands import assert_refused
 from tests.texts import texts
-from tests.vocabularies import OFFLINE, SMOLLM, encoding, reference_ids
+from tests.vocabularies import SMOLLM, encoding, hub_path, reference_ids
 from tokui.chat.report import Mark, PartKind
 from tokui.chat.templates import sandbox
 from tokui.chat.templates.sandbox import TemplateError
-from tokui.encodings.store.hub import hub_path
 
-FOLDER = hub_path(SMOLLM, "tokenizer.json", OFFLINE).parent
+FOLDER = hub_path(SMOLLM, "tokenizer.json").parent
 # Uses each thing that transformers adds to Jinja or sets in it.
 TEMPLATE = """\
 {{ bos_token }}{{ strftime_now("%Y") }} {{ style | default("plain") }} {{ documents }}

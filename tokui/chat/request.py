@@ -294,10 +294,6 @@ class Request:
     def ends_with_assistant(self) -> bool:
         return bool(self.messages) and self.messages[-1].role == "assistant"
 
-    @property
-    def uses_tools(self) -> bool:
-        return bool(self.tools) or any(m.calls or m.role in RESULT_ROLES for m in self.messages)
-
     def setting(self, name: str) -> Any:
         """The value of a setting, or None if the request does not have it."""
         return next((json.loads(s.value) for s in self.settings if s.name == name), None)

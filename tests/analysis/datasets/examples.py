@@ -4,13 +4,12 @@ import json
 import re
 from functools import cache
 
-from tests.vocabularies import OFFLINE, SMOLLM, encoding
+from tests.vocabularies import OFFLINE, SMOLLM, encoding, hub_path
 from tokui.analysis.datasets.reading import Dataset, DatasetOptions
 from tokui.chat.report import ChatOptions
-from tokui.encodings.store.hub import hub_path
 from tokui.inputs.input import Input
 
-FOLDER = hub_path(SMOLLM, "tokenizer.json", OFFLINE).parent
+FOLDER = hub_path(SMOLLM, "tokenizer.json").parent
 PAIRS = [
     ("What is the capital of France?", "Paris."),
     ('Say "yes", twice; then stop', "yes,\nyes"),

@@ -6,8 +6,7 @@ import pytest
 
 from tests.commands import assert_refused
 from tests.gguf_files import NORMAL, UNUSED, write_gguf
-from tests.vocabularies import GPT2, OFFLINE, SMOLLM, reference_ids
-from tokui.encodings.store.hub import hub_path
+from tests.vocabularies import GPT2, SMOLLM, hub_path, reference_ids
 
 CONFIG = {"chat_template": "{{ messages }}" * 30 + "old ending", "pad_token": "<|im_end|>"}
 
@@ -17,7 +16,7 @@ def copy(tmp_path):
     """Write SmolLM2's first entries and merges as a model's folder, after one change."""
 
     def write(name, change=lambda definition: None, **config):
-        definition = json.loads(hub_path(SMOLLM, "tokenizer.json", OFFLINE).read_text())
+        definition = json.loads(hub_path(SMOLLM, "tokenizer.json").read_text())
         model = definition["model"]
         model["vocab"] = {entry: id for entry, id in model["vocab"].items() if id < 1000}
         model["merges"] = model["merges"][: 1000 - 252]

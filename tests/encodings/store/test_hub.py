@@ -10,11 +10,11 @@ from tests.commands import assert_refused
 from tests.contract.support import store_repository, tiny_tokenizer
 from tests.encodings.store.servers import on_hub, stored
 from tests.gguf_files import mistral_file
-from tests.vocabularies import OFFLINE, ROBERTA
+from tests.vocabularies import ROBERTA, hub_path
 from tokui.encodings.byte_alphabet import BYTE_OF
 from tokui.encodings.formats.model_config import CONFIG_FILES
 from tokui.encodings.loader import load_encoding
-from tokui.encodings.store.hub import HubSource, hub_path
+from tokui.encodings.store.hub import HubSource
 from tokui.settings import load_settings
 
 NAME, COMMIT = "owner/name", "0123abcd" * 5
@@ -202,7 +202,7 @@ def test_a_repository_with_only_another_kind_of_file(tokui, server, home):
 
 
 def test_the_config_on_the_hub_changes_the_ids_as_in_transformers(tokui, server):
-    server.replies[on_hub(NAME)] = hub_path(ROBERTA, "tokenizer.json", OFFLINE).read_bytes()
+    server.replies[on_hub(NAME)] = hub_path(ROBERTA, "tokenizer.json").read_bytes()
     server.replies[on_hub(NAME, "tokenizer_config.json")] = b'{"add_prefix_space": true}'
     for _ in ("fetched", "stored"):
         assert tokui("encode", "-e", NAME, "-t", "Hello world").out == "20920 232\n"

@@ -9,10 +9,9 @@ import pytest
 import tokui as api
 from tests.commands import assert_refused, spawn
 from tests.encodings.store.servers import on_hub, stalled, stored
-from tests.vocabularies import BERT, GPT2, HOME, OFFLINE, T5, packaged
+from tests.vocabularies import BERT, GPT2, HOME, T5, hub_path, packaged
 from tokui.encodings.formats.model_config import CONFIG_FILES
 from tokui.encodings.loader import load_encoding
-from tokui.encodings.store.hub import hub_path
 from tokui.encodings.store.rank_specs import PUBLISHER
 from tokui.settings import load_settings
 
@@ -32,7 +31,7 @@ def test_a_rank_file_is_fetched_once(tokui, server, home):
 
 
 def test_a_hub_file_is_fetched_once_with_the_users_token(tokui, server):
-    server.replies[on_hub(BERT)] = hub_path(BERT, "tokenizer.json", OFFLINE).read_bytes()
+    server.replies[on_hub(BERT)] = hub_path(BERT, "tokenizer.json").read_bytes()
     assert tokui(*COUNT, "-e", "bert").out == tokui(*COUNT, "-e", BERT).out == "2\n"
     files = ("tokenizer.json", *CONFIG_FILES)
     assert server.seen == [(on_hub(BERT, name), "Bearer hf_test") for name in files]
@@ -100,7 +99,7 @@ def test_two_copies_fetch_at_once(server, home):
 
 @pytest.mark.parametrize("file", ["r50k_base", "p50k_base"])
 def test_gpt2s_ranks_are_rebuilt_from_the_hub(tokui, server, home, file):
-    server.replies[on_hub(GPT2, "vocab.json")] = hub_path(GPT2, "vocab.json", OFFLINE).read_bytes()
+    server.replies[on_hub(GPT2, "vocab.json")] = hub_path(GPT2, "vocab.json").read_bytes()
     assert tokui("vocab", "fetch", file).code == 0
     assert (home / "vocab" / f"{file}.tiktoken").read_bytes() == ranks(file)
 
@@ -128,7 +127,7 @@ def test_the_users_folder_comes_before_any_download(tokui, server, tmp_path, mon
 
 def test_a_corrupt_stored_file_is_named_and_then_replaced(tokui, server, home):
     server.replies[R50K] = ranks("r50k_base")
-    server.replies[on_hub(BERT)] = hub_path(BERT, "tokenizer.json", OFFLINE).read_bytes()
+    server.replies[on_hub(BERT)] = hub_path(BERT, "tokenizer.json").read_bytes()
     assert tokui("vocab", "fetch", "r50k_base", "bert").code == 0
     for name, pattern in (("r50k_base", "*.tiktoken"), ("bert", "tokenizer.json")):
         next(home.rglob(pattern)).write_bytes(b"{}")
@@ -147,7 +146,7 @@ def test_fetch_carries_on_past_a_failure(tokui, server):
 
 
 def test_fetch_brings_the_chat_template_and_no_other_file(tokui, server):
-    server.replies[on_hub(BERT)] = hub_path(BERT, "tokenizer.json", OFFLINE).read_bytes()
+    server.replies[on_hub(BERT)] = hub_path(BERT, "tokenizer.json").read_bytes()
     assert tokui("vocab", "fetch", "bert").err == ""
     asked = [path.partition("/main/")[2] for path, _ in server.seen]
     assert asked == ["tokenizer.json", *CONFIG_FILES] and "chat_template.jinja" in asked

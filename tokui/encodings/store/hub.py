@@ -100,10 +100,6 @@ def keep_files(folder: Path, files: RepositoryFiles) -> None:
             keep(folder / name, data)
 
 
-def hub_path(repository: str, filename: str, settings: Settings) -> Path:
-    return store_folder(settings) / "hub" / repository / filename
-
-
 def _checked(path: Path) -> bytes:
     try:
         data, checksum = path.read_bytes(), Path(f"{path}.sha256").read_bytes().strip()

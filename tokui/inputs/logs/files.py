@@ -2,8 +2,10 @@
 
 import codecs
 import json
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from io import IncrementalNewlineDecoder
 from itertools import chain, islice
 from tempfile import SpooledTemporaryFile
 from typing import Any, BinaryIO, cast
@@ -13,11 +15,12 @@ from tokui.errors import InputError
 from tokui.inputs.raw import RawInput
 from tokui.inputs.records import MARK_BAD_BYTES
 from tokui.inputs.rows import RowReader, Syntax, without_fence
-from tokui.inputs.streams import first_bytes
 from tokui.progress import stop_if_cancelled
 from tokui.text.io.files import MAX_BYTES
 
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_LONE_CR = re.compile(rb"\r[^\n]")
+_LOOKED_AT = 1 << 20  # bytes
 
 
 def json_lines_of(log: RawInput, opened: ExitStack, *, is_recording: bool = False) -> BinaryIO:
@@ -38,9 +41,13 @@ def json_lines_of(log: RawInput, opened: ExitStack, *, is_recording: bool = Fals
         else:
             is_changed = log.charset or log.size is None or log.is_compressed
             stored = opened.enter_context(log.stored(last_time=True))
-            if not is_changed and not first_bytes(stored).startswith(_UTF16):
-                return stored
-            pieces = log.decoded(stored, errors=MARK_BAD_BYTES)
+            if not is_changed:
+                start = stored.read(_LOOKED_AT)
+                stored.seek(0)
+                if not (start.startswith(_UTF16) or _LONE_CR.search(start)):
+                    return stored
+            line_ends = IncrementalNewlineDecoder(None, translate=True)
+            pieces = map(line_ends.decode, log.decoded(stored, errors=MARK_BAD_BYTES))
     copy = opened.enter_context(SpooledTemporaryFile(MAX_BYTES))  # noqa: SIM115
     for piece in pieces:
         stop_if_cancelled()

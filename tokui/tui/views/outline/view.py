@@ -1,6 +1,5 @@
-"""The Outline view: one tree and one set of keys, whatever the tree is of."""
+"""The Outline view, which draws one tree in the same way, whatever the tree is of."""
 
-from collections import deque
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -14,19 +13,17 @@ from tokui.errors import InputError
 from tokui.render.panes.wrapping import Row
 from tokui.render.reports.outline import TreeLayout
 from tokui.text.standins import visible
-from tokui.tui.dialogs.basic import InfoDialog
 from tokui.tui.host import Host
 from tokui.tui.views.base import ScrollingView
+from tokui.tui.views.outline.actions import OutlineActions
+from tokui.tui.views.outline.chooser import SubjectChooser
 from tokui.tui.views.outline.pane import FIX, DetailPane, Page, labels_page, reading_page
 from tokui.tui.views.outline.path import PathSubject
-from tokui.tui.views.outline.request import RequestKeys
 from tokui.tui.views.outline.subject import Subject
 from tokui.tui.widgets.base import caveats_of, row
 
 if TYPE_CHECKING:
-    from tokui.chat.report import ChatReport
-    from tokui.tui.views.outline.document import DocumentSubject
-    from tokui.tui.views.outline.savings import Found, SavingsSubject
+    from tokui.tui.views.outline.savings import Found
 
 _FAR = 1 << 30
 _LOWEST_WITH_PANE = 12  # rows
@@ -48,13 +45,10 @@ class OutlineView(ScrollingView):
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self._keys = RequestKeys(host, self._with_report)
-        self.helpers = [self._keys]
-        self._documents: list[SavingsSubject] = []  # of the open one, and of the one set aside
-        self._path: PathSubject | None = None
+        self._chooser = SubjectChooser(host, self.catch_up)
+        self.helpers = [self._chooser.keys, OutlineActions(self._chooser)]
         self._pane = DetailPane(self.workspace)
-        self._mode, self._shows_labels = "", False
-        self._waiting: deque[tuple[Callable[[], object], Subject | None]] = deque()
+        self._shows_labels = False
         self._in_sight: object = None  # the chosen row, when it was last scrolled to
         self._tree_rows = range(0)  # on the screen
         self._layout: tuple[object, TreeLayout] | None = None
@@ -62,41 +56,26 @@ class OutlineView(ScrollingView):
 
     @property
     def subject(self) -> Subject:
-        browser = self.workspace.browser
-        if browser.browsed and browser.hides(self.workspace.document):
-            if self._path is None or self._path.browsed is not browser.browsed:
-                self._path = PathSubject(self.host, self._run_waiting, browser.browsed)
-            return self._path
-        return self._savings if self._mode == "savings" else self._savings.parts
+        return self._chooser.shown
 
     @property
     def is_busy(self) -> bool:
-        is_current = self._worker.is_current and not self._pane.job.pending
+        is_current = self._chooser.worker.is_current and not self._pane.job.pending
         return bool(self.workspace.encoding) and not is_current
 
     def enter(self, mode: str) -> None:
-        """In the mode `chat`, plain text is one user message. `savings` lists the fixes by rule."""
-        self._mode = mode
-        self.workspace.browser.set_entered(None)
-        if not isinstance(self.subject, PathSubject):
-            self._savings.parts.wraps_text = mode == "chat"
-            self._savings.parts.seeks_request = True
-        self._set_layers()
+        self._chooser.enter(mode)
 
     def catch_up(self) -> None:
-        if encoding := self.workspace.encoding:
-            self._worker.catch_up(encoding)
+        self._chooser.catch_up()
         subject = self.subject
-        if subject.error or not self.focused_now:
-            self._waiting.clear()
-        self._set_layers()
         report = subject.report
         self.workspace.set_request_report(report if subject.outline else None)
         has_prompts = subject.outline and subject.outline.kind == PROMPTS and not subject.error
         self.workspace.browser.set_prompts(subject.cursor.root.children if has_prompts else ())
         if chosen := subject.cursor.row:
             about = subject, chosen.path, self._shows_labels
-            version = subject.outline, self._found, self._fix_keys
+            version = subject.outline, self._chooser.found, self._fix_keys
             self._pane.show(about, version, self._page(subject, chosen.node))
 
     def paint(self, width: int, height: int) -> Sequence[Row]:
@@ -140,7 +119,7 @@ class OutlineView(ScrollingView):
         if select:
             self._pane.top = max(self._pane.top + min(steps.get(way, 0), page), 0)
         else:
-            self._when_current(move)
+            self._chooser.when_current(move)
         return True
 
     def search(self, query: str) -> None:
@@ -149,7 +128,7 @@ class OutlineView(ScrollingView):
                 raise InputError(f"no row has “{query}”")
             self._moved()
 
-        self._when_current(find)
+        self._chooser.when_current(find)
 
     def on_click(self, event: events.Click) -> None:
         """A click chooses a row, and a click on the chosen row opens or closes it."""
@@ -170,187 +149,24 @@ class OutlineView(ScrollingView):
         else:
             self.subject.top += rows
 
-    def action_outline_go(self) -> None:
-        if self.subject.error and self.subject.is_current:
-            self.subject.edit()
-        else:
-            self._when_current(self.subject.go)
-
-    def action_outline_edit(self) -> None:
-        if self.subject.error or isinstance(self.subject, PathSubject):
-            self.subject.edit()
-        else:
-            self._when_current(self.subject.edit)
-
-    def action_outline_leave_out(self) -> None:
-        self._when_current(self._parts().leave_out)
-
-    def action_outline_apply(self) -> None:
-        self._when_current(self._parts().apply_trial)
-
-    def action_outline_clear(self) -> None:
-        self._when_current(self._parts().clear_trial)
-
-    def action_outline_as_text(self) -> None:
-        parts = self._parts()
-        parts.as_text = not parts.as_text
-        how = "as it is written" if parts.as_text else "as the model reads it"
-        self.host.notify_info(f"A request or a prompt in code is counted {how}.")
-
-    def action_outline_sort(self) -> None:
-        self._when_current(lambda: self._rearranged(f"Sorted by {self.subject.sort()}."))
-
-    def action_outline_open(self, is_open: bool | None) -> None:
-        """Open or close every row. With None, close them if any is open, or else open one."""
-        self._when_current(lambda: self.subject.cursor.open_all(is_open))
-
-    def action_outline_group(self) -> None:
-        subject = self._of_path()
-        self._when_current(lambda: self._rearranged(f"Grouped by {subject.group()}."))
-
-    def action_outline_step(self, step: int) -> None:
-        self._of_path().step_call(step)
-
-    def action_outline_miss(self) -> None:
-        self._when_current(self._of_path().next_miss)
-
-    def action_outline_diff(self) -> None:
-        self._when_current(self._of_path().diff)
-
-    def action_outline_reload(self) -> None:
-        self._of_path().reload()
-
-    def action_outline_notes(self) -> None:
-        subject, outline = self.subject, self.subject.outline
-        notes = [*subject.warnings(outline), *outline.notes] if outline else []
-        if not (lines := [*subject.details(), *(Text(visible(note)) for note in notes)]):
-            raise InputError("nothing was skipped")
-        self.host.show_dialog(InfoDialog("Notes", Text("\n").join(lines)))
-
-    def action_outline_savings(self) -> None:
-        self._of_document()
-        self.enter("" if self._mode == "savings" else "savings")
-
-    def action_outline_fix(self) -> None:
-        parts, savings = self._parts(), self._savings
-
-        def fix() -> None:
-            chosen, found = parts.cursor.row, savings.found
-            fixes = found.fixes_in(chosen.node) if chosen and found else []
-            savings.fix(lambda *_: [fix for fix in fixes if fix.safe])
-
-        self._when_current(fix, savings)
-
     def action_chat_labels(self) -> None:
         self._shows_labels = not self._shows_labels
-
-    def action_savings_fix_rule(self) -> None:
-        savings = self._of_document()
-        self._when_current(lambda: savings.fix(lambda found, chosen: found.like(chosen)))
-
-    def action_savings_fix_all(self) -> None:
-        savings = self._of_document()
-        self._when_current(lambda: savings.fix(lambda found, chosen: found.safe()))
-
-    @property
-    def _savings(self) -> "SavingsSubject":
-        """The savings of the open document, and with them its parts."""
-        workspace = self.workspace
-        for subject in self._documents:
-            if subject.parts.document is workspace.document:
-                return subject
-        # Imported late: their parsers are slow to load, and a folder's tree does not need them.
-        from tokui.tui.views.outline.document import DocumentSubject
-        from tokui.tui.views.outline.savings import SavingsSubject
-
-        parts = DocumentSubject(self.host, self._run_waiting, self._keys)
-        parts.wraps_text = self._mode == "chat"
-        kept = [each for each in self._documents if each.parts.document is workspace.parked]
-        self._documents = [*kept, SavingsSubject(self.host, self._run_waiting, parts)]
-        return self._documents[-1]
-
-    @property
-    def _worker(self) -> Subject:
-        """The subject whose work the screen needs. A document's savings bring its parts along."""
-        return self.subject if isinstance(self.subject, PathSubject) else self._savings
-
-    @property
-    def _found(self) -> "Found | None":
-        """The savings, if they were found in the version of the document that is shown."""
-        found = None if isinstance(self.subject, PathSubject) else self._savings.found
-        return found if found and found.version is self._savings.parts.version else None
 
     @property
     def _fix_keys(self) -> tuple[str, str]:
         return self.key_hint("outline_fix"), self.key_hint("outline_savings")
 
-    def _of_document(self) -> "SavingsSubject":
-        if isinstance(self.subject, PathSubject):
-            raise InputError("this key works only in a text", cure="open one first")
-        return self._savings
-
-    def _parts(self) -> "DocumentSubject":
-        if (parts := self._of_document().parts) is not self.subject:
-            key = self.host.keymap.label("outline_savings")
-            raise InputError("this key is for the tree of parts", cure=f"{key} goes back to it")
-        return parts
-
-    def _of_path(self) -> PathSubject:
-        if not isinstance(subject := self.subject, PathSubject):
-            raise InputError("this key is for a folder, a log or a dataset")
-        return subject
-
-    def _with_report(self, step: Callable[["ChatReport"], None]) -> None:
-        def run() -> None:
-            if (report := self.subject.report) is None:
-                raise InputError("this key is for a request")
-            step(report)
-
-        if self.subject.error and self.subject.is_current:
-            raise self.subject.error
-        self._when_current(run)
-
-    def _set_layers(self) -> None:
-        """Decide whose keys come first. The keys of a request share letters with the others."""
-        subject, layers = self.subject, ("outline", "chat")
-        is_request = self._mode == "chat" or subject.report is not None
-        if isinstance(subject, PathSubject):
-            pass
-        elif self._mode == "savings":
-            layers = "savings", "outline"
-        elif is_request and not (subject.left_out or self._has_trial_waiting):
-            layers = "chat", "outline"
-        self.workspace.set_layers(layers)
-
-    @property
-    def _has_trial_waiting(self) -> bool:
-        return any(step == self._savings.parts.leave_out for step, _ in self._waiting)
-
     def _moved(self) -> None:
         self._in_sight = None
         self.subject.moved()
 
-    def _rearranged(self, message: str) -> None:
-        self.subject.cursor.go_to_top()
-        self.host.notify_info(message, 1.5)
-
-    def _when_current(self, step: Callable[[], object], needs: Subject | None = None) -> None:
-        """Run a key's step on a tree that is up to date, after the keys before it."""
-        self._waiting.append((step, needs))
-        self._run_waiting()
-
-    def _run_waiting(self) -> None:
-        while self._waiting and self.workspace.focus.view == self.id:
-            self.catch_up()
-            subject = (self._waiting and self._waiting[0][1]) or self.subject
-            if not (self._waiting and subject.outline and subject.is_current):
-                return
-            self._waiting.popleft()[0]()
-            self._set_layers()
-
     def _page(self, subject: Subject, node: Node) -> Callable[[int, int], Page]:
         """What the pane shows for a node. The function runs in a thread."""
-        styles, found, shows_labels = self.workspace.styles, self._found, self._shows_labels
+        styles, found, shows_labels = (
+            self.workspace.styles,
+            self._chooser.found,
+            self._shows_labels,
+        )
         read, is_tall = subject.reader(node), self.inside.height // 3 >= _TALL_PANE
         outline, keys = subject.outline, self._fix_keys
         is_dataset = bool(outline and outline.kind == "dataset")
@@ -399,7 +215,7 @@ class OutlineView(ScrollingView):
 
     def _head(self, subject: Subject, outline: Outline, width: int) -> list[Row]:
         styles, lines = self.workspace.styles, list(subject.header(outline, width - 1))
-        if (found := self._found) and found.savings.saves and outline.kind != "savings":
+        if (found := self._chooser.found) and found.savings.saves and outline.kind != "savings":
             lines[0].append(" · ").append(
                 f"can save {figure(found.savings.saves, outline.trust)}", styles.good
             )
@@ -417,7 +233,7 @@ class OutlineView(ScrollingView):
 
     def _saves(self, found: "Found | None") -> Callable[[Node], tuple[int, bool]] | None:
         """While new savings are being found, their column stays, so that the others do not move."""
-        last = None if isinstance(self.subject, PathSubject) else self._savings.found
+        last = None if isinstance(self.subject, PathSubject) else self._chooser.savings.found
         if not (last and last.has_fixes):
             return None
         return found.saves_in if found else lambda node: (0, False)
@@ -432,7 +248,7 @@ class OutlineView(ScrollingView):
             subject.top = min(max(subject.top, chosen - room + 1), chosen)
         self.top = top = subject.top = max(min(subject.top, len(rows) - room), 0)
         self._tree_rows = range(len(head) + 1, len(head) + 1 + min(room, len(rows)))
-        found = self._found
+        found = self._chooser.found
         if self._layout is None or self._layout[0] != (rows, width, styles, found):
             saves = self._saves(found) if outline.kind != "savings" else None
             layout = TreeLayout(rows, outline, styles, width - 2, saves)
