@@ -2,6 +2,7 @@
 
 import os
 import random
+from pathlib import Path
 
 import pytest
 from textual import events
@@ -9,13 +10,24 @@ from textual.geometry import Size
 
 from tests.tui.session import session
 from tests.tui.texts import TEXT, request
+from tokui.analysis.outline.sources import source_for
+from tokui.inputs.input import Input
 from tokui.tui.keys.actions import ACTIONS
+from tokui.tui.state.browser import Browsed
 from tokui.tui.terminal.driver import InputReader
 
 # Without the actions that leave the app, need a terminal, or send text to a provider.
 LEFT_OUT = {"quit", "external_editor", "palette", "chat_ask", "lab_train"}
 KEYS = [key for a in ACTIONS if a.id not in LEFT_OUT for key in a.keys.split(", ") if key]
 VIEW_KEYS = [f"f{number}" for number in range(2, 11)]
+FILES = [
+    ("prompt.md", TEXT * 5),
+    ("request.json", request(2)),
+    ("empty.txt", ""),
+    ("calls.jsonl", (Path(__file__).parents[1] / "cases/logs/never-read.jsonl").read_text()),
+    ("train.jsonl", '{"prompt": "Hi", "completion": "Hello", "system": "Be brief."}\n' * 3),
+    ("prompts.py", f"SYSTEM = {TEXT * 3!r}\n"),
+]
 
 
 def mouse(*reports):
@@ -57,12 +69,22 @@ async def test_a_click_just_after_a_views_key():
         assert app.app.is_running and app.workspace.focus.pane == "outline"
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_SEEDS", "3"))))
+async def test_a_double_click_opens_one_dialog():
+    async with session(TEXT) as app:
+        await app.send(*click(3, 1), *click(3, 1))
+        assert len(app.app.screen_stack) == 2
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_SEEDS", "6"))))
 async def test_random_input(seed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rng = random.Random(seed)
-    text, encoding = rng.choice([TEXT * 5, request(2), ""]), ("auto", "claude")[seed % 2]
-    async with session(text, encoding=encoding, keys={"quit": ""}) as app:  # no Quit to click
+    name, text = FILES[seed % len(FILES)]
+    (path := tmp_path / name).write_text(text, "utf-8")
+    source = source_for(Input(path))
+    opened = {"browsed": Browsed(Input(path), source)} if source else {"path": path}
+    encoding = rng.choice(["auto", "claude"])
+    async with session(encoding=encoding, keys={"quit": ""}, **opened) as app:  # no Quit to click
         for _ in range(4):  # the screen catches up between two bursts
             await app.send(*random_input(rng, 35))
             if app.app.screen is not app.main_screen:

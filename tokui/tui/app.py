@@ -176,7 +176,11 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
         await self._attempt(partial(self._perform, id))
 
     def perform_later(self, id: str) -> None:
-        self.call_later(self.perform, id)
+        async def perform() -> None:
+            if self.screen is self.main_screen:  # a double click must not open two dialogs
+                await self.perform(id)
+
+        self.call_later(perform)
 
     def show_dialog(
         self,

@@ -1,6 +1,7 @@
 """A log in the Outline: what the context held at a call, and following a file that grows."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -264,7 +265,7 @@ async def test_the_app_shows_the_commands_figures_and_follows_the_log(tokui, pat
         await app.wait_for(lambda: "20,000 of 272,000" in app.pane("outline"))
         await app.press("m")
         assert "call 4   billed 19,000" in app.pane("outline")
-        assert "cache miss, $" in app.pane("outline")
+        assert re.search(r"^miss +\w.* · \$[\d.]+ lost", app.pane("outline"), re.MULTILINE)
 
 
 def test_a_log_in_another_charset_is_recognised(tokui, path):

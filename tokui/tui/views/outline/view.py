@@ -242,7 +242,8 @@ class OutlineView(ScrollingView):
         self, subject: Subject, outline: Outline, head: list[Row], width: int, height: int
     ) -> list[Row]:
         styles, rows, chosen = self.workspace.styles, subject.cursor.rows, subject.cursor.chosen
-        room = max(height - len(head) - 1, 1)
+        head, height = head[: max(height - 3, 0)], max(height, 2)
+        room = height - len(head) - 1
         if (place := (subject, chosen, room)) != self._in_sight:
             self._in_sight = place
             subject.top = min(max(subject.top, chosen - room + 1), chosen)
