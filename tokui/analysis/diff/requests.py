@@ -1,5 +1,6 @@
 """Compare two requests as the provider sees them, and trace the difference back to the JSON."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,14 +14,15 @@ from tokui.analysis.diff.divergence import Cause, CauseKind
 from tokui.analysis.diff.result import Diff, Form, compare_sides
 from tokui.analysis.diff.setting_changes import ChangedSetting, implied_changes, setting_changes
 from tokui.analysis.diff.sides import Side
-from tokui.analysis.diff.source_positions import first_json_difference
 from tokui.chat.report import UNPUBLISHED, ChatReport, Mark, Method
 from tokui.chat.request import BlockKind
 from tokui.count import EXACT
 from tokui.encodings.base import Encoding
+from tokui.text.embedded import json_string
 from tokui.text.position import Place
 
 _NAMED = 10  # changed settings that a note names
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s"]')
 
 
 class CountedRequest(NamedTuple):
@@ -182,3 +184,23 @@ def _start_or_end(side: CountedRequest, blocks: Sequence[PromptBlock], index: in
         block = blocks[index]
         return block.part.position if block.opens_message else block.position
     return blocks[-1].part.location.span[1] if blocks else side.report.request.position
+
+
+def first_json_difference(a: str, a_at: int, b: str, b_at: int) -> tuple[int, int]:
+    """Compare the two values that start at these positions. If they are equal, return those."""
+    depth = 0
+    for old, new in zip(_JSON_TOKEN.finditer(a, a_at), _JSON_TOKEN.finditer(b, b_at), strict=False):
+        if old[0] != new[0] and not (old[0][0] == new[0][0] == '"'):
+            return old.start(), new.start()
+        if old[0] != new[0]:
+            was, now = json_string(a, old.start()), json_string(b, new.start())
+            if was.value != now.value:
+                shared = Prefix.similarity(was.value, now.value)
+                return was.position(shared), now.position(shared)
+        if old[0] in ("{", "["):
+            depth += 1
+        elif old[0] in ("}", "]"):
+            depth -= 1
+        if depth <= 0:
+            break
+    return a_at, b_at

@@ -6,8 +6,7 @@ from pathlib import Path
 from threading import Event
 from typing import ClassVar
 
-from tokui.analysis.outline.tree import BY_POSITION, BY_TOKENS, Node, Outline
-from tokui.analysis.outline.tree import Excerpt as Excerpt
+from tokui.analysis.outline.tree import BY_POSITION, BY_TOKENS, Excerpt, Node, Outline
 from tokui.encodings.base import Encoding
 from tokui.inputs.input import Input
 from tokui.progress import Progress

@@ -5,7 +5,6 @@ from typing import Any, Protocol
 
 from tokui.chat.formats import (
     anthropic,
-    anthropic_batch,
     chat_completions,
     converse,
     gemini,
@@ -13,12 +12,11 @@ from tokui.chat.formats import (
     litellm,
     mcp,
     opentelemetry,
-    request_array,
     responses,
     training_rows,
 )
 from tokui.chat.formats.common.fields import Fields, names
-from tokui.chat.request import NOWHERE, Request, UnreadField
+from tokui.chat.request import NOWHERE, Request
 from tokui.errors import InputError
 from tokui.progress import stop_if_cancelled
 from tokui.text.json_positions import JsonLocation
@@ -36,18 +34,6 @@ class RequestFormat(Protocol):
         """The request in a value that matches. It raises `location.error` for a mistake."""
 
 
-class RequestListFormat(Protocol):
-    """A module that reads one way of listing several requests."""
-
-    def items(self, value: Any) -> list[Any]:
-        """The values that may be requests. Empty if the value does not have this shape."""
-
-    def locate(
-        self, value: Any, location: JsonLocation
-    ) -> tuple[JsonLocation, tuple[UnreadField, ...]]:
-        """Where that list is, and the unknown keys beside it."""
-
-
 # The first that matches reads the value, so the most general shape is last.
 FORMATS: tuple[RequestFormat, ...] = (
     training_rows,
@@ -61,7 +47,6 @@ FORMATS: tuple[RequestFormat, ...] = (
     anthropic,
     chat_completions,
 )
-LIST_FORMATS: tuple[RequestListFormat, ...] = (anthropic_batch, request_array)
 
 # Batch files and logs hold a request under one of these keys, beside facts about the call.
 WRAPPERS = (
@@ -84,12 +69,12 @@ def is_request(value: Any) -> bool:
 
 def holds_requests(value: Any) -> bool:
     """Whether a parsed JSON value is one request or a list of them."""
-    return _list_format_of(value) is not None or is_request(value)
+    return bool(_items_of(value)) or is_request(value)
 
 
 def listed_requests(value: Any) -> list[Any]:
     """The JSON of each request in a value that holds requests."""
-    return shape.items(value) if (shape := _list_format_of(value)) else [value]
+    return _items_of(value) or [value]
 
 
 def read_value(value: Any, location: JsonLocation = NOWHERE) -> Request:
@@ -117,11 +102,11 @@ def read_values(
 
     Of a list, a `position` chooses the request there.
     """
-    if (shape := _list_format_of(value)) is None:
+    if not (items := _items_of(value)):
         yield _request_or_error(value, location)
         return
-    items = shape.items(value)
-    listed, unread = shape.locate(value, location)
+    batch = Fields(value, location) if isinstance(value, dict) else None
+    listed, unread = (batch.take("requests")[1], batch.unread()) if batch else (location, ())
     indexes = range(len(items))
     if position is not None:
         last = max((i for i in indexes if listed.child(i).position <= position), default=0)
@@ -152,13 +137,15 @@ def _wrapper_of(value: Any) -> str | None:
     return next((key for key in WRAPPERS if key in value and is_request(value[key])), None)
 
 
-def _list_format_of(value: Any) -> RequestListFormat | None:
+def _items_of(value: Any) -> list[Any]:
+    """The requests of a JSON list, or of the body of Anthropic's Message Batches API."""
+
     def is_whole_request(item: Any) -> bool:
         # One message, or a group of tools, is a request only when it stands alone.
         is_part = isinstance(item, dict) and ("role" in item or "type" in item)
         return not is_part and is_request(item)
 
-    for shape in LIST_FORMATS:
-        if any(map(is_whole_request, shape.items(value)[:_ITEMS_TO_DECIDE])):
-            return None if isinstance(value, dict) and is_request(value) else shape
-    return None
+    items = value.get("requests") if isinstance(value, dict) else value
+    if not (isinstance(items, list) and any(map(is_whole_request, items[:_ITEMS_TO_DECIDE]))):
+        return []
+    return [] if isinstance(value, dict) and is_request(value) else items

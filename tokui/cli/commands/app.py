@@ -11,8 +11,7 @@ import click
 from tokui.analysis.outline.source import OutlineSource
 from tokui.analysis.outline.sources import source_for
 from tokui.cli.shared.inputs import PATH, charset_option, var_option
-from tokui.cli.shared.numbers import WholeNumber
-from tokui.cli.shared.options import encoding_options
+from tokui.cli.shared.options import WholeNumber, encoding_options
 from tokui.cli.shared.plan_options import with_plan
 from tokui.encodings.names import resolve
 from tokui.errors import InputError

@@ -15,14 +15,14 @@ from tokui.chat.report import INCOMPLETE, ChatOptions, ChatReport, Method
 from tokui.chat.request import Request
 from tokui.chat.templates.rendering import template_arguments
 from tokui.cli.shared.chat_options import read_template, request_encodings
-from tokui.cli.shared.inputs import Input, with_source
-from tokui.cli.shared.numbers import WholeNumber
-from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
+from tokui.cli.shared.inputs import with_source
+from tokui.cli.shared.options import EncodingChoice, WholeNumber, json_option, with_encoding
 from tokui.cli.shared.output import drawing_width, note, show, styles, width, write, write_json
 from tokui.cli.shared.plan_options import batch_option, cache_hit_option, calls_option
 from tokui.cli.shared.remote import RemoteAsker, remote_option
 from tokui.encodings.base import Encoding
 from tokui.errors import CheckFailedError, InputError, TokuiError, UnavailableError
+from tokui.inputs.input import Input
 from tokui.models.plan import MAX_NUMBER, Plan
 from tokui.render.reports.chat.request import over_limit, parts_table, reading
 from tokui.render.reports.chat.request_list import distinct_remarks, requests_table

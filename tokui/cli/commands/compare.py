@@ -15,9 +15,8 @@ from tokui.analysis.compare import (
     with_premiums,
 )
 from tokui.analysis.many_files import FileBatch, find_files, measure_files
-from tokui.cli.shared.folder_options import exclude_option
 from tokui.cli.shared.inputs import with_sources
-from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
+from tokui.cli.shared.options import EncodingChoice, exclude_option, json_option, with_encoding
 from tokui.cli.shared.output import note, show, styles, width, write, write_json
 from tokui.cli.shared.plan_options import with_plan
 from tokui.cli.shared.progress import progress

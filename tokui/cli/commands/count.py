@@ -10,12 +10,12 @@ import click
 
 from tokui.analysis.dropped_text import DropWatcher
 from tokui.analysis.many_files import CountText, FileBatch, count_files, find_files, secret_files
-from tokui.cli.shared.folder_options import exclude_option
 from tokui.cli.shared.inputs import with_sources
-from tokui.cli.shared.numbers import WholeNumber
 from tokui.cli.shared.options import (
     EncodingChoice,
+    WholeNumber,
     allow_estimate_option,
+    exclude_option,
     json_option,
     with_encoding,
 )

@@ -10,8 +10,7 @@ from tokui.chat.report import ChatOptions
 from tokui.chat.templates.rendering import template_arguments
 from tokui.cli.shared.chat_options import read_template
 from tokui.cli.shared.inputs import with_sources
-from tokui.cli.shared.numbers import MOST, WholeNumber
-from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
+from tokui.cli.shared.options import MOST, EncodingChoice, WholeNumber, json_option, with_encoding
 from tokui.cli.shared.output import note, show, styles, width, write_json
 from tokui.cli.shared.progress import progress
 from tokui.count import counted

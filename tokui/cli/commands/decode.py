@@ -4,8 +4,7 @@ import click
 
 from tokui.analysis.vocabulary.pasted_ids import IdRow, PastedIds, read_pasted_ids
 from tokui.cli.shared.inputs import charset_option, gather
-from tokui.cli.shared.numbers import MOST, WholeNumber
-from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
+from tokui.cli.shared.options import MOST, EncodingChoice, WholeNumber, json_option, with_encoding
 from tokui.cli.shared.output import drawing_width, note, show, styles, write, write_json
 
 

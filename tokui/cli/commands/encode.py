@@ -3,9 +3,10 @@
 import click
 
 from tokui.analysis.ids import format_ids
-from tokui.cli.shared.inputs import Input, with_source
+from tokui.cli.shared.inputs import with_source
 from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
 from tokui.cli.shared.output import write, write_json
+from tokui.inputs.input import Input
 from tokui.settings import COPY_FORMATS
 
 

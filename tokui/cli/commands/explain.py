@@ -8,11 +8,11 @@ import click
 from tokui.analysis.explain.algorithms import BestSplits, LongestMatches, MergeTree, Scored
 from tokui.analysis.explain.trace import Trace, explain_all
 from tokui.analysis.ids import piece_string
-from tokui.cli.shared.inputs import Input, with_source
-from tokui.cli.shared.numbers import MOST, WholeNumber
-from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
+from tokui.cli.shared.inputs import with_source
+from tokui.cli.shared.options import MOST, EncodingChoice, WholeNumber, json_option, with_encoding
 from tokui.cli.shared.output import drawing_width, note, show, styles, write_json
 from tokui.encodings.base import Encoding
+from tokui.inputs.input import Input
 
 _DRAWN, _LISTED = 20, 10_000
 

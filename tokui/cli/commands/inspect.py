@@ -6,10 +6,10 @@ from itertools import chain, islice
 import click
 
 from tokui.analysis.inspection import Inspector, inspect
-from tokui.cli.shared.inputs import Input, with_source
-from tokui.cli.shared.numbers import MOST, WholeNumber
-from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
+from tokui.cli.shared.inputs import with_source
+from tokui.cli.shared.options import MOST, EncodingChoice, WholeNumber, json_option, with_encoding
 from tokui.cli.shared.output import note, show, styles, write, write_json
+from tokui.inputs.input import Input
 from tokui.render.parts.styles import Styles
 from tokui.render.parts.themes import chosen_theme
 from tokui.render.reports.export import EXPORTS

@@ -11,9 +11,8 @@ from tokui.analysis.savings import NO_FIX, SUGGESTIONS, Rule, Savings, combined_
 from tokui.analysis.savings.report import savings_as_json, totals_as_json
 from tokui.analysis.savings.requests import as_json_lines, request_savings
 from tokui.cli.shared.chat_options import request_meter
-from tokui.cli.shared.folder_options import exclude_option
 from tokui.cli.shared.inputs import with_sources
-from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
+from tokui.cli.shared.options import EncodingChoice, exclude_option, json_option, with_encoding
 from tokui.cli.shared.output import note, show, styles, write, write_json
 from tokui.cli.shared.plan_options import batch_option, cache_hit_option, calls_option
 from tokui.cli.shared.progress import progress

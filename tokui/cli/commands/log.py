@@ -11,9 +11,10 @@ import click
 from tokui.analysis.logs.as_json import log_as_json, totals_as_json
 from tokui.analysis.logs.report import LogReport, PricedCall, read_log
 from tokui.cli.shared.inputs import with_sources
-from tokui.cli.shared.numbers import MOST, WholeNumber
 from tokui.cli.shared.options import (
+    MOST,
     EncodingChoice,
+    WholeNumber,
     json_option,
     offline_option,
     settings_for_command,

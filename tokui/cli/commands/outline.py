@@ -22,10 +22,15 @@ from tokui.analysis.outline.tree import (
     outline_as_json,
 )
 from tokui.cli.shared import output
-from tokui.cli.shared.folder_options import exclude_option
 from tokui.cli.shared.inputs import report_variables, with_source
-from tokui.cli.shared.numbers import MOST, WholeNumber
-from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
+from tokui.cli.shared.options import (
+    MOST,
+    EncodingChoice,
+    WholeNumber,
+    exclude_option,
+    json_option,
+    with_encoding,
+)
 from tokui.cli.shared.progress import progress
 from tokui.errors import InputError
 from tokui.inputs.input import Input

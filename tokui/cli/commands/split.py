@@ -4,9 +4,9 @@ import click
 
 from tokui.analysis.chunking import UNITS, chunk_warnings, split
 from tokui.cli.shared.inputs import with_source
-from tokui.cli.shared.numbers import WholeNumber
 from tokui.cli.shared.options import (
     EncodingChoice,
+    WholeNumber,
     allow_estimate_option,
     json_option,
     with_encoding,

@@ -16,12 +16,12 @@ from tokui.analysis.training.experiment import (
 )
 from tokui.analysis.training.merge_history import MergeHistory
 from tokui.analysis.training.train import ALGORITHMS, train
-from tokui.cli.shared.inputs import Input, with_sources
-from tokui.cli.shared.numbers import WholeNumber
-from tokui.cli.shared.options import json_option, offline_option, settings_for_command
+from tokui.cli.shared.inputs import with_sources
+from tokui.cli.shared.options import WholeNumber, json_option, offline_option, settings_for_command
 from tokui.cli.shared.output import can_ask, drawing_width, note, show, styles, write_json
 from tokui.cli.shared.progress import progress
 from tokui.errors import InputError
+from tokui.inputs.input import Input
 from tokui.render.parts.tables import spaced
 from tokui.render.reports import training
 from tokui.text.standins import visible

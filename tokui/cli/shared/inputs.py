@@ -13,8 +13,7 @@ import click
 from tokui.cli.shared.options import Callback
 from tokui.cli.shared.output import JSON_FIELDS, note
 from tokui.errors import InputError
-from tokui.inputs.input import Input as Input
-from tokui.inputs.input import open_input, value_of
+from tokui.inputs.input import Input, open_input, value_of
 
 if TYPE_CHECKING:
     from tokui.inputs.embedded.variables import FilledPrompt

@@ -1,4 +1,4 @@
-"""The options that choose an encoding, shared by every command that uses one."""
+"""The options that many commands share, such as those that choose an encoding."""
 
 import functools
 from collections.abc import Callable
@@ -25,6 +25,13 @@ offline_option = click.option("--offline", is_flag=True, help="Do not use the ne
 allow_estimate_option = click.option(
     "--allow-estimate", is_flag=True, help="Accept an estimated count, such as Claude's."
 )
+exclude_option = click.option(
+    "--exclude",
+    metavar="GLOB",
+    multiple=True,
+    help="Leave out files that match this .gitignore pattern. Can be given several times.",
+)
+MOST = 2**31 - 1  # the upper end of an option that counts rows or tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,3 +130,20 @@ def with_encoding(callback: Callback) -> Callback:
         return callback(choice=choice, **others)
 
     return command
+
+
+class WholeNumber(click.types.IntParamType):
+    """A whole number between two limits. Only an error names them, so the help stays short."""
+
+    name = "whole number"
+
+    def __init__(self, least: int, most: int | None = None) -> None:
+        self._least, self._most = least, most
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        number: int = super().convert(value, param, ctx)
+        if number < self._least:
+            self.fail(f"it must be at least {self._least:,}.", param, ctx)
+        if self._most is not None and number > self._most:
+            self.fail(f"it must be at most {self._most:,}.", param, ctx)
+        return number

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from tokui.analysis.outline.source import Excerpt
+from tokui.analysis.outline.tree import Excerpt
 from tokui.text.editing.document import Document
 from tokui.tui.commands import Commands
 from tokui.tui.commands.files import FileCommands

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tokui.analysis.outline.source import Excerpt, OutlineSource
-from tokui.analysis.outline.tree import Node
+from tokui.analysis.outline.source import OutlineSource
+from tokui.analysis.outline.tree import Excerpt, Node
 from tokui.inputs.input import Input
 from tokui.text.editing.document import Document
 

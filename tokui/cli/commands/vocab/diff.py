@@ -6,9 +6,10 @@ from tokui.analysis.vocabulary.differences import (
     compare_tokenizers,
 )
 from tokui.cli.shared.inputs import PATH, charset_option, gather
-from tokui.cli.shared.numbers import MOST, WholeNumber
 from tokui.cli.shared.options import (
+    MOST,
     EncodingChoice,
+    WholeNumber,
     complete_names,
     json_option,
     offline_option,

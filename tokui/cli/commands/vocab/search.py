@@ -5,8 +5,7 @@ import click
 from tokui.analysis.ids import piece_string
 from tokui.analysis.vocabulary.query import KINDS, SORTS, Mode, Query, parse_query
 from tokui.analysis.vocabulary.search import Vocabulary, build_vocabulary, search
-from tokui.cli.shared.numbers import MOST, WholeNumber
-from tokui.cli.shared.options import EncodingChoice, json_option, with_encoding
+from tokui.cli.shared.options import MOST, EncodingChoice, WholeNumber, json_option, with_encoding
 from tokui.cli.shared.output import drawing_width, show, styles, write_json
 from tokui.render.reports.vocabulary.entries import render_entries
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from rich.text import Text
 
-from tokui.analysis.outline.source import Arrangement, Excerpt, OutlineSource, SourceOptions
-from tokui.analysis.outline.tree import Node, Outline
+from tokui.analysis.outline.source import Arrangement, OutlineSource, SourceOptions
+from tokui.analysis.outline.tree import Excerpt, Node, Outline
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError, TokuiError
 from tokui.render.reports.outline import header_rows
