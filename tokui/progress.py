@@ -34,11 +34,10 @@ def current_cancel() -> Event:
     return _current_cancel.get() or Event()
 
 
-def stop_if_cancelled(cancel: Event | None = None) -> None:
+def stop_if_cancelled() -> None:
     """Raise `CancelledError` if the work was cancelled. Every long loop calls this.
 
     Encoding a text calls it between parts, so a loop that encodes needs no call of its own.
     """
-    cancel = cancel or _current_cancel.get()
-    if cancel and cancel.is_set():
+    if (cancel := _current_cancel.get()) and cancel.is_set():
         raise CancelledError

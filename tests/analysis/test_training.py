@@ -19,7 +19,7 @@ from tokui.analysis.training.experiment import (
 )
 from tokui.analysis.training.merge_history import merge_history
 from tokui.analysis.training.train import ALGORITHMS, TooSmallError, train
-from tokui.progress import CancelledError
+from tokui.progress import CancelledError, cancelled_by
 from tokui.render.reports.training import render_comparison, render_curve, render_step
 
 CLASSIC = " ".join(["low"] * 5 + ["lower"] * 2 + ["newest"] * 6 + ["widest"] * 3)
@@ -111,8 +111,8 @@ def test_cancelling_ends_the_child_and_prints_nothing(monkeypatch, capfd):
 
     monkeypatch.setattr(subprocess, "Popen", watched)
     monkeypatch.setattr(sys, "stdin", None)
-    with pytest.raises(CancelledError):
-        train([MIXED * 50], "unigram", 500, lambda *_: cancel.set(), cancel)
+    with cancelled_by(cancel), pytest.raises(CancelledError):
+        train([MIXED * 50], "unigram", 500, lambda *_: cancel.set())
     assert children[0].returncode not in (None, 0)
     assert capfd.readouterr() == ("", "")
 

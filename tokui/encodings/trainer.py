@@ -59,7 +59,7 @@ def run_trainer(
         child.stdout.close()
         with contextlib.suppress(OSError):
             child.stdin.close()
-    stop_if_cancelled(cancel)
+    stop_if_cancelled()
     cause = last.decode("utf-8", "replace")[:200] or "it was ended, perhaps for want of memory"
     raise InputError(f"the tokenizers library could not train on this text: {cause}")
 

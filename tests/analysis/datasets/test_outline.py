@@ -29,7 +29,7 @@ def matches(tmp_path, name, content):
 def read(tmp_path, content, name=SMOLLM, budget=None):
     (path := tmp_path / "train.jsonl").write_text(content)
     source = DatasetSource(Input(path), SourceOptions(encoding(name), OFFLINE, budget=budget))
-    source.read(lambda *_: None, None)
+    source.read(lambda *_: None)
     return source
 
 
@@ -131,7 +131,7 @@ def test_the_outline_fills_in_and_an_earlier_one_does_not_change(tmp_path):
         outline = source.outline(Arrangement())
         seen.append((outline, figures(outline), source.open(outline.root.children[0]).text))
 
-    source.read(look, None)
+    source.read(look)
     assert len(seen) > 3 and 0 < seen[0][1][0] < seen[-1][1][0] == 200
     assert all(figures(outline) == then and len(text) == then[2] for outline, then, text in seen)
 
@@ -140,7 +140,7 @@ def test_the_users_field_and_template_are_used(tmp_path):
     (path := tmp_path / "train.jsonl").write_text(json_lines([{"turns": chat("a", "b")}] * 2))
     kind = DatasetSource.reading(("turns",), NO_END_TOKEN)
     source = kind(Input(path), SourceOptions(encoding(SMOLLM), OFFLINE))
-    source.read(lambda *_: None, None)
+    source.read(lambda *_: None)
     assert source.outline(Arrangement()).root.children[0].mark == "end token never trained"
 
 

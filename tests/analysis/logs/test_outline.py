@@ -32,7 +32,7 @@ def path(tmp_path):
 
 def opened(path, name="bytes"):
     source = LogSource(Input(path), SourceOptions(encoding(name), load_settings(), True))
-    source.read(lambda *progress: None, None)
+    source.read(lambda *progress: None)
     return source
 
 
@@ -169,7 +169,7 @@ def test_a_log_that_grows_gives_the_same_result_as_reading_it_whole(tokui, path,
         assert not source.has_changed()
         path.write_bytes(data[:end])
         assert source.has_changed()
-        source.read(lambda *progress: None, None)
+        source.read(lambda *progress: None)
     assert source_for(Input(path)) is LogSource
     outline, command = source.outline(Arrangement()), tokui("log", path, "--json").json
     assert [(c.logged.place[0], c.usage.input, c.dollars) for c in outline.report.report.calls] == [
@@ -185,7 +185,7 @@ def test_a_log_that_is_replaced_is_read_from_its_start(path):
     log.user(FILE * 20)
     log.reply(write=50_000)
     log.save(path)
-    source.read(lambda *progress: None, None)
+    source.read(lambda *progress: None)
     assert (source.outline(Arrangement()).calls, source.outline(Arrangement()).tokens) == (
         1,
         50_004,
@@ -234,7 +234,7 @@ def test_the_chart_and_guessed_sizes_are_there_while_the_texts_are_counted(path)
         Input(codex().save(path)), SourceOptions(encoding("bytes"), load_settings(), True)
     )
     seen = []
-    source.read(lambda *progress: seen.append(source.outline(Arrangement())), None)
+    source.read(lambda *progress: seen.append(source.outline(Arrangement())))
     assert outline_header(seen[0], PLAIN, 76)[0].plain == "no calls yet"
     guessed, counted = (
         rows(seen[1].root)["shell"],

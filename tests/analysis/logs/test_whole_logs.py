@@ -135,7 +135,7 @@ def test_a_sub_agent_that_grows_is_followed_and_a_compaction_shows_what_it_dropp
     helper.reply(read=3000)
     helper.save(tmp_path / "run" / "subagents" / "agent-a1.jsonl")
     assert source.has_changed()
-    source.read(lambda *progress: None, None)
+    source.read(lambda *progress: None)
     assert source.outline(Arrangement()).calls == 5
 
 

@@ -4,12 +4,11 @@ from array import array
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, chain
-from threading import Event
 from typing import TYPE_CHECKING
 
 from tokui.analysis.outline.source import Arrangement, OutlineSource
 from tokui.analysis.outline.tree import BY_POSITION, Excerpt, LazyLeaves, Node, Outline
-from tokui.progress import Progress, cancelled_by
+from tokui.progress import Progress
 
 if TYPE_CHECKING:  # the app imports this module at its launch
     from tokui.analysis.datasets.reading import Dataset
@@ -35,7 +34,7 @@ class DatasetSource(OutlineSource):
         """This source, with the user's `--field` and `--template`."""
         return type(cls.__name__, (cls,), {"fields": fields, "template": template})
 
-    def read(self, progress: Progress, cancel: Event | None) -> None:
+    def read(self, progress: Progress) -> None:
         from tokui.analysis.datasets.reading import Dataset, DatasetOptions
         from tokui.chat.report import ChatOptions
 
@@ -47,8 +46,7 @@ class DatasetSource(OutlineSource):
             Dataset([self.input], given.encoding, given.settings, own),
             None,
         )
-        with cancelled_by(cancel or Event()):
-            self._report = self._dataset.analyse(progress)
+        self._report = self._dataset.analyse(progress)
 
     def outline(self, arrangement: Arrangement) -> Outline:
         report = self._report or self._dataset.so_far()

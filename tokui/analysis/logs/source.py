@@ -1,7 +1,5 @@
 """A log as a source of the Outline. The app imports this at every launch, so it imports little."""
 
-from threading import Event
-
 from tokui.analysis.outline.source import Arrangement, OutlineSource, SourceOptions
 from tokui.analysis.outline.tree import Outline
 from tokui.inputs.input import Input
@@ -22,7 +20,7 @@ class LogSource(OutlineSource):
         self._followed = FollowedLog(opened, options)
         self._stamps_when_read = self._stamps()
 
-    def read(self, progress: Progress, cancel: Event | None) -> None:
+    def read(self, progress: Progress) -> None:
         self._stamps_when_read = self._stamps()
         self._followed.read(progress)
 

@@ -2,7 +2,6 @@
 
 import time
 from pathlib import Path
-from threading import Event
 
 from tokui.analysis.many_files import FileBatch, count_files, find_files
 from tokui.analysis.outline.source import Arrangement, OutlineSource, SourceOptions
@@ -32,7 +31,7 @@ class FolderSource(OutlineSource):
         self._batch: FileBatch[int] = FileBatch()
         self._read_at = 0.0
 
-    def read(self, progress: Progress, cancel: Event | None) -> None:
+    def read(self, progress: Progress) -> None:
         started = time.time()
         batch: FileBatch[int] = find_files([self.input], self.options.exclude)
         if counted := dict(self._batch.results):

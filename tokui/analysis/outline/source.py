@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
 from typing import ClassVar
 
 from tokui.analysis.outline.tree import BY_POSITION, BY_TOKENS, Excerpt, Node, Outline
@@ -50,7 +49,7 @@ class OutlineSource(ABC):
         self.input, self.options = opened, options
 
     @abstractmethod
-    def read(self, progress: Progress, cancel: Event | None) -> None:
+    def read(self, progress: Progress) -> None:
         """Read the input. It is called again whenever `has_changed` is true."""
 
     @abstractmethod

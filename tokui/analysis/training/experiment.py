@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from threading import Event
 
 import regex
 
@@ -62,38 +61,34 @@ def merge_curve(history: MergeHistory) -> Curve:
     return Curve("bpe", ((256, history.bytes), *((m.size, m.tokens) for m in history.steps)))
 
 
-def size_curve(
-    trained: Trained, progress: Progress | None = None, cancel: Event | None = None
-) -> Curve:
+def size_curve(trained: Trained, progress: Progress | None = None) -> Curve:
     """Measure tokens against size. BPE has a point per merge; the others are trained again."""
     if trained.algorithm == "bpe":
-        return merge_curve(merge_history(trained, progress, cancel))
+        return merge_curve(merge_history(trained, progress))
     ratio = max(trained.size / trained.least, 1)
     sizes = {round(trained.least * ratio ** (n / _RETRAINED)) for n in range(_RETRAINED)}
     smaller = sorted(size for size in sizes if size < trained.size)
-    points = {trained.size: _tokens(trained, cancel)}
+    points = {trained.size: _tokens(trained)}
     for done, size in enumerate(smaller):
         if progress:
             progress(f"Train at size {size:,}", done, len(smaller))
-        other = train(trained.texts, trained.algorithm, size, None, cancel)
-        points.setdefault(other.size, _tokens(other, cancel))
+        other = train(trained.texts, trained.algorithm, size)
+        points.setdefault(other.size, _tokens(other))
     return Curve(trained.algorithm, tuple(sorted(points.items())))
 
 
-def train_other_algorithms(
-    trained: Trained, progress: Progress | None = None, cancel: Event | None = None
-) -> TrainedAlgorithms:
+def train_other_algorithms(trained: Trained, progress: Progress | None = None) -> TrainedAlgorithms:
     """Train the other two algorithms to the same size, or to their least if that is larger."""
     algorithms = []
     for done, (algorithm, name) in enumerate(ALGORITHMS.items()):
         if progress:
             progress(f"Train {name}", done, len(ALGORITHMS))
         own = algorithm == trained.algorithm
-        algorithms.append(trained if own else _train_other(trained, algorithm, cancel))
+        algorithms.append(trained if own else _train_other(trained, algorithm))
     characters: set[str] = set()
     words: set[str] = set()
     for part in training_parts(trained.texts, "wordpiece"):
-        stop_if_cancelled(cancel)
+        stop_if_cancelled()
         characters.update(part)
         words.update(_WORD.findall(part, concurrent=False))
     return TrainedAlgorithms(tuple(algorithms), frozenset(characters), frozenset(words))
@@ -113,18 +108,18 @@ def compare_algorithms(
     return AlgorithmComparison(sentence, tuple(unseen), readings)
 
 
-def _train_other(trained: Trained, algorithm: str, cancel: Event | None) -> Trained:
+def _train_other(trained: Trained, algorithm: str) -> Trained:
     try:
-        return train(trained.texts, algorithm, trained.asked, None, cancel)
+        return train(trained.texts, algorithm, trained.asked)
     except TooSmallError as error:
-        return train(trained.texts, algorithm, error.least, None, cancel)
+        return train(trained.texts, algorithm, error.least)
 
 
-def _tokens(trained: Trained, cancel: Event | None) -> int:
+def _tokens(trained: Trained) -> int:
     count = 0
     for text in trained.texts:
         for part in trained.encoding.parts([text]):
-            stop_if_cancelled(cancel)
+            stop_if_cancelled()
             count += trained.encoding.count_part(*part)
     return count
 

@@ -6,7 +6,6 @@ A word is held as a string with one character for each token, so that a merge is
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from threading import Event
 
 import regex
 
@@ -57,13 +56,11 @@ class MergeHistory:
         return Tokens(ids, *end_to_end(map(self.encoding.known_piece, ids)))
 
 
-def merge_history(
-    trained: Trained, progress: Progress | None = None, cancel: Event | None = None
-) -> MergeHistory:
+def merge_history(trained: Trained, progress: Progress | None = None) -> MergeHistory:
     if trained.algorithm != "bpe":
         raise InputError("only BPE has merges to step through")
     encoding = trained.encoding
-    frequency = _count_words(trained, cancel)
+    frequency = _count_words(trained)
     spelling = _byte_ids(encoding)
     words, weights = [_spell(word, spelling) for word in frequency], list(frequency.values())
     holders: defaultdict[str, list[int]] = defaultdict(list)  # the words that have held a token
@@ -74,7 +71,7 @@ def merge_history(
     steps: list[LearnedMerge] = []
     size = len(spelling)
     for left, right, id in merges_of(encoding.tokenizer):
-        stop_if_cancelled(cancel)
+        stop_if_cancelled()
         if progress and len(steps) % 100 == 0:
             progress("Count the merges", size, trained.size)
         pair, count = chr(left) + chr(right), 0
@@ -92,10 +89,10 @@ def merge_history(
     return MergeHistory(encoding, tuple(steps), start, well_formed(excerpt))
 
 
-def _count_words(trained: Trained, cancel: Event | None) -> Counter[str]:
+def _count_words(trained: Trained) -> Counter[str]:
     frequency: Counter[str] = Counter()
     for part in training_parts(trained.texts, trained.algorithm):
-        stop_if_cancelled(cancel)
+        stop_if_cancelled()
         frequency.update(_WORD.findall(part, concurrent=False))
     return frequency
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from threading import Event
 
 from tokui.atomic import write_atomically
 from tokui.encodings.adapters.tokenizers_encoding import TokenizersEncoding
@@ -67,7 +66,6 @@ def train(
     algorithm: str,
     vocab_size: int,
     progress: Progress | None = None,
-    cancel: Event | None = None,
 ) -> Trained:
     """Train a tokenizer. If the work is cancelled, raise `CancelledError`."""
     if vocab_size > LARGEST:
@@ -75,7 +73,7 @@ def train(
     if all(not text or text.isspace() for text in texts):
         raise InputError("there is nothing to train on: the text is empty, or only whitespace")
     report, size = progress or (lambda *_: None), max(vocab_size, 0)
-    least, data = run_trainer(texts, algorithm, size, report, cancel or current_cancel())
+    least, data = run_trainer(texts, algorithm, size, report, current_cancel())
     if data is None:
         raise TooSmallError(algorithm, vocab_size, least)
     encoding = TokenizersEncoding(f"lab-{algorithm}", data, "trained in the lab")

@@ -90,7 +90,7 @@ def command(
             source, SourceOptions(choice.load(), choice.settings, bool(choice.names), exclude)
         )
         with progress() as report:
-            reader.read(report, None)
+            reader.read(report)
         outline = reader.outline(Arrangement(order, grouping, call and call - 1))
     else:
         outline = _outline_of_text(source, choice, order, as_text, with_places=as_json)

@@ -25,6 +25,7 @@ from tokui.tui.state.workers import Workers
 
 if TYPE_CHECKING:
     from tokui.chat.report import ChatReport
+    from tokui.chat.request import Request
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +89,7 @@ class Workspace:
         self.autosaver = Autosaver(settings, workers)
         self.encoding_was_chosen = settings.encoding != "auto"  # by the user, not by a request
         self._chosen: str | None = None  # it is remembered once it has loaded
+        self._followed: str | None = None  # the model of the last request that was shown
         self.document = document
         self.parked: Document | None = None  # the user's text, while a sample is shown
         self.encodings = EncodingManager(
@@ -216,6 +218,15 @@ class Workspace:
         """Switch to the encoding that the text names, unless the user has chosen one."""
         if not self.encoding_was_chosen:
             self.encodings.choose(name, self.workers.notify_error)
+
+    def follow_model(self, request: "Request") -> None:
+        """Until the user chooses an encoding, each new request's model chooses it, as in `chat`."""
+        from tokui.chat.model_choice import requested_encoding
+
+        name = requested_encoding(request, self.settings)
+        if name and name not in (self._followed, self.encoding and str(self.encoding.model)):
+            self.suggest_encoding(name)
+        self._followed = name
 
     def set_plan(self, plan: Plan) -> None:
         self.plan = plan

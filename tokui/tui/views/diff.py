@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tokui.analysis.diff import Diff, Form, diff
-from tokui.chat.model_choice import requested_encoding
 from tokui.chat.report import ChatOptions
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
@@ -37,7 +36,6 @@ class DiffView(AnalysisView[Diff]):
         self._form: Form | None = None
         self._template: str | None = None
         self._listed = _CHANGES
-        self._followed: str | None = None
 
     def ask(self, encoding: Encoding) -> None:
         if snapshot := self.workspace.snapshot:
@@ -46,15 +44,8 @@ class DiffView(AnalysisView[Diff]):
             self.job.want(key, lambda: self._work(snapshot, encoding, options), self.pause)
 
     def answered(self, result: Diff) -> None:
-        """Switch to the model that B names, as the command does, unless the user chose one."""
-        workspace = self.workspace
-        name = requested_encoding(result.request, workspace.settings) if result.request else None
-        if name and name not in (
-            self._followed,
-            workspace.encoding and str(workspace.encoding.model),
-        ):
-            workspace.suggest_encoding(name)
-        self._followed = name
+        if result.request:
+            self.workspace.follow_model(result.request)
 
     def content(self, encoding: Encoding, width: int, height: int) -> Sequence[Row]:
         snapshot = self.workspace.snapshot

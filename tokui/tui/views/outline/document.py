@@ -205,7 +205,7 @@ class DocumentSubject(Subject):
             excerpt = self.reader(row.node)()
             if not (excerpt and excerpt.text):
                 raise InputError(f"{row.node.label}: there is no text to show")
-            self._keys.follow_model(report)
+            self.workspace.follow_model(report.request)
             browser.enter(excerpt)
         elif row and row.node.excerpt and not (report or self.workspace.parked):
             browser.enter(row.node.excerpt())  # a string in source code
@@ -301,7 +301,7 @@ class DocumentSubject(Subject):
         self._show()
         self._on_outline()
         if outline.report and len(outline.report.reports) == 1:
-            self._keys.follow_model(outline.report.reports[0])
+            self.workspace.follow_model(outline.report.reports[0].request)
 
     def _show(self) -> None:
         if self.outline:

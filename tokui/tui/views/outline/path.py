@@ -252,7 +252,7 @@ class PathSubject(Subject):
                         time.sleep(_TIME_TO_DRAW)
 
             if needs_read:
-                source.read(progress, job.cancelled)
+                source.read(progress)
             return source.outline(self._arrangement)
 
         return work

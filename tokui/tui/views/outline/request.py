@@ -31,7 +31,6 @@ class RequestKeys:
         self._arguments, self._generation_prompt = "", True
         self._meter: tuple[object, RequestMeter] | None = None
         self._loaded: dict[str, Encoding] = {}  # the requests' own models
-        self._followed: str | None = None
         self.asked: tuple[ChatReport, ChatReport] | None = None  # ours, and with the API's count
 
     def meter(self, encoding: Encoding, *, wraps_text: bool) -> "RequestMeter":
@@ -53,17 +52,6 @@ class RequestKeys:
         encoding_for = own_encodings(encoding, settings, is_chosen, self._loaded)
         self._meter = state, RequestMeter(encoding_for, settings, options, wraps_text)
         return self._meter[1]
-
-    def follow_model(self, report: "ChatReport") -> None:
-        """Until the user chooses an encoding, each new request's model chooses it, as in `chat`."""
-        from tokui.chat.model_choice import requested_encoding
-
-        workspace = self._workspace
-        name = requested_encoding(report.request, workspace.settings)
-        in_use = workspace.encoding and str(workspace.encoding.model)
-        if name and name not in (self._followed, in_use):
-            workspace.suggest_encoding(name)
-        self._followed = name
 
     def action_chat_model(self) -> None:
         from tokui.chat.model_choice import requested_encoding
