@@ -336,3 +336,12 @@ def sample_lines():
 def test_no_damage_gives_a_traceback(tokui, lines, random):
     lines = [damaged(line, random) if random.random() < 0.4 else line for line in lines]
     assert tokui("log", stdin="\n".join(map(json.dumps, lines))).code in (0, 2)
+
+
+def test_a_predicted_miss_has_the_size_that_tokui_counts(tokui):
+    def request(hour):
+        messages = [{"role": "system", "content": f"现在是{hour}点。" + "图书馆明天开门。" * 300}]
+        return json.dumps({"model": "gpt-4o", "messages": messages}) + "\n"
+
+    _, call = tokui("log", "--json", stdin=request(9) + request(8)).json["calls"]
+    assert call["miss"]["tokens"] == pytest.approx(call["counted_tokens"], rel=0.02)

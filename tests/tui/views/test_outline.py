@@ -327,3 +327,16 @@ async def test_a_group_shows_its_text_from_the_start(tmp_path):
         assert re.search(r"What the model reads.*\nStart here\.", app.pane("outline"))
         await app.type("-")
         assert "%" not in line(app, "counted, not billed")
+
+
+async def test_a_log_opens_from_its_folder_and_escape_comes_back(log, tmp_path):
+    (folder := tmp_path / "logs").mkdir()
+    log.save(folder / "run.jsonl")
+    (folder / "notes.md").write_text("Short.")
+    async with browsing(folder) as app:
+        await app.press("enter")
+        assert "run.jsonl · call 3 of 3" in app.screen and "esc back" in app.screen
+        await app.press("escape")
+        assert chosen(app) == "run.jsonl" and "notes.md" in app.screen
+        await app.type("e")
+        assert app.text == log.text

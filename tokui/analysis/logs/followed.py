@@ -70,7 +70,8 @@ class FollowedLog:
         try:
             self.log.read(progress)
             is_same = self._report and self._format is self.log.format
-            finder = self._report.finder if self._report and is_same else MissFinder(self.log)
+            finder = MissFinder(self.log, lambda request: self._meter.report(request).tokens)
+            finder = self._report.finder if self._report and is_same else finder
             model = options.encoding.model if options.encoding_was_chosen else None
             self._report = report_of(self.log, finder, options.settings, model and model.name)
             self._format = self.log.format

@@ -4,11 +4,14 @@ The bills settle most calls. A request is built and compared only where they lea
 """
 
 from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from tokui.chat.request import Request
 from tokui.count import EXACT, Trust, estimate
-from tokui.errors import InputError
+from tokui.errors import InputError, TokuiError
 from tokui.inputs.logs.calls import LoggedCall, is_whole
 from tokui.inputs.logs.reader import Log
 from tokui.models.figures import ModelFigures
@@ -17,6 +20,7 @@ from tokui.models.model import read_model
 if TYPE_CHECKING:
     from tokui.analysis.logs.prompts import CachedPrompt
 
+CountRequest = Callable[[Request], int]
 # A provider often serves a little less than it stored. A loss is a miss when it is more than
 # _SMALL_LOSS tokens, and also either _LARGE_SHARE of the entry or _LARGE_LOSS tokens.
 _SMALL_LOSS = 256
@@ -40,7 +44,9 @@ class Loss(NamedTuple):
 class MissFinder:
     """Give it a log's calls in order. It remembers what it compared, for a log that grows."""
 
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, count: CountRequest | None = None) -> None:
+        """`count` gives the size of a call that has no bill. Without it, that is guessed."""
+        self._count = count
         self.prompt = lru_cache(maxsize=2 * _RECENT)(partial(_prompt_of, log))
         self.log, self._is_agent = log, log.format.is_agent
         self._compared: dict[LoggedCall, Loss | None] = {}
@@ -107,6 +113,8 @@ class MissFinder:
         if best is None:
             return None
         (earlier, shared, left), tokens = best, best_rank[1]
+        if earlier.usage is None:
+            left, tokens = (each * self._count_to_guess(earlier) for each in (left, tokens))
         is_whole_entry = shared.meant >= shared.entry * _NEARLY_ALL
         if is_whole_entry and earlier.model == call.model:
             self._remove(earlier)
@@ -122,6 +130,14 @@ class MissFinder:
         if call.usage.first.cache_read:  # they only start alike, and the provider found that start
             return None
         return _loss(call, earlier, min(tokens, earlier.usage.first.cache_read or tokens), _SHARED)
+
+    def _count_to_guess(self, call: LoggedCall) -> float:
+        """How many tokens a call has for each one that is guessed from its length."""
+        if self._count and (prompt := self.prompt(call)):
+            with suppress(TokuiError):
+                guess = prompt.size(len(prompt.blocks)) / CHARACTERS_PER_TOKEN
+                return self._count(prompt.request) / guess
+        return 1
 
     def _add(self, call: LoggedCall) -> None:
         self._recent.appendleft(call)

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from tokui.analysis.logs.causes import Explanation, explain, never_read, no_breakpoint
-from tokui.analysis.logs.misses import Loss, MissFinder
+from tokui.analysis.logs.misses import CountRequest, Loss, MissFinder
 from tokui.count import Trust
 from tokui.inputs.input import Input
 from tokui.inputs.logs.calls import LoggedCall
@@ -150,11 +150,15 @@ class LogReport:
 
 
 def read_log(
-    opened: Input, settings: Settings, progress: Progress, default_model: str | None = None
+    opened: Input,
+    settings: Settings,
+    progress: Progress,
+    default_model: str | None = None,
+    count: CountRequest | None = None,
 ) -> LogReport:
     """Read a whole log, and price its calls."""
     log = Log(opened).read(progress)
-    return report_of(log, MissFinder(log), settings, default_model)
+    return report_of(log, MissFinder(log, count), settings, default_model)
 
 
 def report_of(

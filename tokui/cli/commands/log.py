@@ -3,8 +3,10 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -28,6 +30,9 @@ from tokui.inputs.logs.calls import sub_agents_folder
 from tokui.inputs.logs.reader import Log
 from tokui.render.reports.log import log_lines, logs_lines
 from tokui.settings import Settings
+
+if TYPE_CHECKING:
+    from tokui.analysis.requests import RequestMeter
 
 _LOG_SUFFIXES = {".jsonl", ".ndjson", ".json", ".har", ".yaml", ".yml", ".log"}
 
@@ -81,11 +86,14 @@ def command(
         log = Log(sources[0]).read()
         write(json.dumps(log.body(log.numbered(number)), ensure_ascii=False, indent=2) + "\n")
         return 0
+    meter = cache(partial(_meter, settings, model))
     with progress() as report_progress:
-        report = read_log(sources[0], settings, report_progress, model)
+        report = read_log(
+            sources[0], settings, report_progress, model, lambda each: meter().report(each).tokens
+        )
     calls = [call for call in report.calls if call.miss] if only_misses else report.calls
     to_count = calls if count or report.is_small else [call for call in calls if not call.usage]
-    counts = _own_counts(report, to_count, settings, model) if count is not False else {}
+    counts = _own_counts(report, to_count, meter()) if to_count and count is not False else {}
     if as_json:
         write_json(log_as_json(report, calls, counts))
     else:
@@ -97,19 +105,21 @@ def command(
     return InputError.exit_code if report.errors else 0
 
 
+def _meter(settings: Settings, model: str | None) -> "RequestMeter":
+    from tokui.cli.shared.chat_options import request_meter
+
+    return request_meter(EncodingChoice(settings, (model,) if model else (), False, False))
+
+
 def _own_counts(
-    report: LogReport, calls: Sequence[PricedCall], settings: Settings, model: str | None
+    report: LogReport, calls: Sequence[PricedCall], meter: "RequestMeter"
 ) -> dict[int, Count]:
     """What `chat` says of each call. One that cannot be counted still has its bill."""
     counts: dict[int, Count] = {}
-    if calls:
-        from tokui.cli.shared.chat_options import request_meter
-
-        with suppress(TokuiError):
-            meter = request_meter(EncodingChoice(settings, (model,) if model else (), False, False))
-            for call in calls:
-                with suppress(InputError):
-                    counts[call.number] = meter.report(report.log.request(call.logged)).count
+    with suppress(TokuiError):
+        for call in calls:
+            with suppress(InputError):
+                counts[call.number] = meter.report(report.log.request(call.logged)).count
     return counts
 
 

@@ -79,6 +79,7 @@ class NavigationCommands(Commands):
         if workspace.focus.zoomed:
             workspace.zoom(False)
         elif workspace.is_browsing:
+            workspace.browser.go_out()
             workspace.announce(None)
         elif workspace.focus.pane != "editor":
             workspace.focus_pane("editor")

@@ -27,6 +27,7 @@ class Browser:
 
     def __init__(self, as_text: bool = False, values: Mapping[str, str] | None = None) -> None:
         self.browsed: Browsed | None = None
+        self.outer: Browsed | None = None  # the folder from which the browsed log was opened
         self.visits = 0  # how often the browsed tree has been brought back
         self.encoding = ""  # the name of the one that counted it
         self.as_text = as_text  # the user asked for the file's own tokens
@@ -41,7 +42,11 @@ class Browser:
         self.come_back: Callable[[], None] = lambda: None
 
     def start(self, browsed: Browsed) -> None:
-        self.browsed = browsed
+        self.outer, self.browsed = self.browsed, browsed
+
+    def go_out(self) -> None:
+        if self.outer:
+            self.outer, self.browsed = None, self.outer
 
     def hide(self, document: Document) -> None:
         """Show the browsed tree in the Outline, until another document is opened."""

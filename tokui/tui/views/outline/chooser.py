@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from tokui.errors import InputError
 from tokui.tui.host import Host
+from tokui.tui.state.browser import Browsed
 from tokui.tui.views.outline.path import PathSubject
 from tokui.tui.views.outline.request import RequestKeys
 from tokui.tui.views.outline.subject import Subject
@@ -23,16 +24,20 @@ class SubjectChooser:
         self.host, self.workspace, self._catch_up_view = host, host.workspace, catch_up_view
         self.keys, self.mode = RequestKeys(host, self._with_report), ""
         self._documents: list[SavingsSubject] = []  # of the open one, and of the one set aside
-        self._path: PathSubject | None = None
+        self._paths: dict[Browsed, PathSubject] = {}
         self._waiting: deque[tuple[Callable[[], object], Subject | None]] = deque()
 
     @property
     def shown(self) -> Subject:
         browser = self.workspace.browser
         if browser.browsed and browser.hides(self.workspace.document):
-            if self._path is None or self._path.browsed is not browser.browsed:
-                self._path = PathSubject(self.host, self._run_waiting, browser.browsed)
-            return self._path
+            if browser.browsed not in self._paths:
+                self._paths = {
+                    key: kept for key, kept in self._paths.items() if key == browser.outer
+                }
+                subject = PathSubject(self.host, self._run_waiting, browser.browsed)
+                self._paths[browser.browsed] = subject
+            return self._paths[browser.browsed]
         return self.savings if self.mode == "savings" else self.savings.parts
 
     @property

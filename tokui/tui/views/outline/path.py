@@ -10,10 +10,12 @@ from pathlib import Path
 
 from rich.text import Text
 
+from tokui.analysis.logs.source import LogSource
 from tokui.analysis.outline.source import Arrangement, OutlineSource, SourceOptions
 from tokui.analysis.outline.tree import Excerpt, Node, Outline
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError, TokuiError
+from tokui.inputs.input import Input, Kind
 from tokui.render.reports.outline import header_rows
 from tokui.text.standins import visible
 from tokui.tui.host import Host
@@ -110,6 +112,7 @@ class PathSubject(Subject):
         source, outline = self.browsed.source, self.outline
         offered = {
             ("outline_diff", "diff"): outline and outline.call in outline.misses,
+            ("back", "back"): self.workspace.browser.outer,
             ("outline_previous_call outline_next_call", "call"): outline and outline.calls > 1,
             ("outline_miss", "next miss"): outline and outline.misses,
             ("outline_go", "explore"): True,
@@ -138,7 +141,7 @@ class PathSubject(Subject):
 
         return read
 
-    def go(self) -> None:
+    def go(self, *, as_text: bool = False) -> None:
         row, source = self.cursor.row, self._source
         if row is None or source is None:
             return
@@ -155,7 +158,12 @@ class PathSubject(Subject):
                 self.workspace.browser.open(target, "explore")
 
         if source.opens_files:
-            show(source.open(row.node))
+            path = source.open(row.node)
+            file = Input(path, charset=source.input.charset) if isinstance(path, Path) else None
+            if file and not as_text and file.kind is Kind.LOG:
+                self.workspace.browser.start(Browsed(file, LogSource))
+            else:
+                show(path)
         else:  # finding a row in a large file takes a while
             if self._opening:
                 self._opening.cancel()
@@ -205,7 +213,7 @@ class PathSubject(Subject):
             cure = "to edit it anyway, start tokui with --as-text"
             raise InputError("a log is opened only for reading", cure=cure)
         if self.browsed.source.opens_files:
-            self.go()
+            self.go(as_text=True)
         elif self.browsed.input.path:
             self.workspace.browser.open(self.browsed.input.path, "explore")
 
