@@ -17,7 +17,12 @@ class Document:
     """A text with its cursor, its undo history and the file that it came from."""
 
     def __init__(
-        self, text: str = "", origin: Origin | None = None, title: str = "scratch"
+        self,
+        text: str = "",
+        origin: Origin | None = None,
+        title: str = "scratch",
+        *,
+        is_read_only: bool = False,
     ) -> None:
         self.buffer = Buffer(text)
         self._opened = self.buffer.snapshot(0, len(text))
@@ -25,7 +30,7 @@ class Document:
         self.origin = origin or Origin()
         self.anchor = self.cursor = 0
         self.version = 0
-        self.is_read_only = False
+        self._is_read_only = is_read_only
         self.on_change: Callable[[Change], None] = lambda change: None
         self._history = UndoHistory()
         self._saved = self._history.state
@@ -85,7 +90,7 @@ class Document:
         self._history.record(self._apply(start, end, text), selection, gesture)
 
     def require_writable(self) -> None:
-        if self.is_read_only:
+        if self._is_read_only:
             raise InputError(f"{self.name} is shown only for reading", cure="go back to edit it")
 
     def rewrite(self, text: str) -> None:

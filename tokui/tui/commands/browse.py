@@ -51,8 +51,7 @@ class BrowseCommands(Commands):
         """Show the document in Explore, or set it aside and show what the model reads of it."""
         workspace = self.workspace
         if excerpt:
-            self._show_excerpt(excerpt, workspace.park_document)
-            workspace.document.is_read_only = True
+            self._show_excerpt(excerpt, workspace.park_document, is_read_only=True)
             workspace.announce("This is what the model reads. It is only for reading.")
         else:
             self.host.notify_info(f"{self.host.keymap.label('back')} goes back to the Outline.")
@@ -74,8 +73,10 @@ class BrowseCommands(Commands):
         else:
             self._files.open(target, self._show_document)
 
-    def _show_excerpt(self, excerpt: Excerpt, show: Callable[[Document], None]) -> None:
-        show(document := Document(excerpt.text, title=excerpt.name))
+    def _show_excerpt(
+        self, excerpt: Excerpt, show: Callable[[Document], None], *, is_read_only: bool = False
+    ) -> None:
+        show(document := Document(excerpt.text, title=excerpt.name, is_read_only=is_read_only))
         self.workspace.browser.set_excerpt(document, excerpt)
         if excerpt.special and not self.workspace.encodings.special:
             self.workspace.encodings.set_switches(special=True)
