@@ -74,7 +74,7 @@ def _many_tools(count=5000):
         commands = [(TOKUI, name, path, *flags) for name in ("chat", "outline")]
         chat, outline = by_turns(5, *(lambda each=each: timed(*each)[0] for each in commands))
         work = f"`{' '.join(('outline', *flags))}` on {count:,} tools, against `chat`"
-        yield ratio_row(work, [outline], chat, 1.5)
+        yield ratio_row(work, [outline], chat, 1.5)._replace(on_page=not flags)
 
 
 def _folder(files, runs):
