@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,11 @@ from tokui.live.helper_process import HelperError
 pytestmark = pytest.mark.slow
 TEXT = "The helper counts this naïve text. 你好，世界！\n" * 3
 PINNED = ("o200k_base", "r50k_base", T5)
+
+
+def open_files(id):
+    with suppress(FileNotFoundError):  # one was closed meanwhile
+        return {str(fd.readlink()).partition(":")[0] for fd in Path(f"/proc/{id}/fd").iterdir()}
 
 
 def helper_id():
@@ -84,8 +90,10 @@ def test_the_helper_gets_the_text_only_through_a_pipe_and_ends_with_the_app(endi
         terminal.wait_for(lambda screen: "bytes" in screen and screen.count("1,230") > 2)
         (id,) = children(terminal.process.pid)
         assert b"secret" not in proc(id, "cmdline") + proc(id, "environ")
-        opened = {str(fd.readlink()).partition(":")[0] for fd in Path(f"/proc/{id}/fd").iterdir()}
-        assert opened == {"pipe", "/dev/null"}
+        deadline = time.monotonic() + 30
+        while (opened := open_files(id)) != {"pipe", "/dev/null"}:  # it may still be importing
+            assert time.monotonic() < deadline, opened
+            time.sleep(0.01)
         assert [path.name for path in tmp_path.iterdir()] == ["pickle.py"]
         terminal.send("\x11") if ending == "quit" else terminal.process.kill()
         terminal.wait_for_exit()
