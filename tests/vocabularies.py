@@ -22,6 +22,7 @@ from tokui.errors import TokuiError
 from tokui.settings import Settings
 
 TOP = Path(__file__).parent.parent
+HAS_CTOK = sys.version_info >= (3, 12)  # without it, Claude has a rough estimate with no ±
 HOME = TOP / ".vocab_cache"
 STORE = HOME / "vocab"
 OFFLINE = Settings(HOME, HOME, offline=True)

@@ -10,7 +10,7 @@ from benchmarks import accuracy, missing_figures
 from tests.chat.test_nothing_dropped import VALUES, each_place
 from tests.chats import ANTHROPIC, OPENAI, RESPONSES, SCHEMA, analyse, report
 from tests.request_shapes import SHAPES
-from tests.vocabularies import OFFLINE, encoding, reference_ids
+from tests.vocabularies import HAS_CTOK, OFFLINE, encoding, reference_ids
 from tokui.chat.report import ChatOptions, PartKind
 from tokui.errors import TokuiError
 from tokui.models.model import read_model
@@ -176,7 +176,8 @@ def test_the_example_in_anthropics_guide_to_counting_has_its_403_tokens():
     schema = {"type": "object", "properties": {"location": location}, "required": ["location"]}
     tool = {"name": "get_weather", "description": "Get the current weather in a given location"}
     question = {"role": "user", "content": "What's the weather like in San Francisco?"}
-    assert tokens("claude-3-7-sonnet", question, tools=[tool | {"input_schema": schema}]) == 403
+    counted = tokens("claude-3-7-sonnet", question, tools=[tool | {"input_schema": schema}])
+    assert counted == pytest.approx(403, rel=0 if HAS_CTOK else 0.2)
 
 
 def test_claude_reads_tools_as_sorted_json_and_calls_as_xml():
@@ -235,7 +236,7 @@ def test_each_generation_of_gemini_has_its_form(model, framing, tool, call):
         ("o1-mini", [HI], "estimate", True),
         ("gpt-4o", {"input": "Hi"}, "estimate", True),
         ("gpt-4o", OPENAI, "estimate", True),
-        (SONNET, [HI], "estimate", True),
+        (SONNET, [HI], "estimate", HAS_CTOK),
         (SONNET, [HI | {"note": "x"}], "estimate", False),  # what is not counted has no bound
     ],
 )

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.chats import ANTHROPIC, OPENAI, report
-from tests.vocabularies import encoding
+from tests.vocabularies import HAS_CTOK, encoding
 from tokui.chat.report import Mark
 from tokui.encodings.formats.estimate import Estimate
 
@@ -22,7 +22,7 @@ def remote(tokui, request, *flags):
 
 def test_without_remote_it_is_an_estimate_and_nothing_is_sent(tokui, api):
     out = tokui("chat", "-t", json.dumps(ANTHROPIC | {"model": MODEL})).out
-    assert out.startswith("~") and f"estimate ±1% · {MODEL}" in out
+    assert out.startswith("~") and f"estimate{' ±1%' * HAS_CTOK} · {MODEL}" in out
     assert api.seen == []
     assert all(mark is not Mark.SPECIAL for _, mark in report(ANTHROPIC, MODEL).reading)
 
@@ -99,7 +99,7 @@ def test_a_breakpoint_caches_tools_then_system_then_messages():
     content = counted.tokens - 3  # all but the start of the reply
     assert [point[:2] for point in counted.breakpoints] == [
         (1, tool),
-        (2, tool + 1 + fixed),
+        (2, pytest.approx(tool + 1 + fixed, abs=0 if HAS_CTOK else 1)),  # a guess rounds up
         (5, content),
     ]
     assert "Fixed rules.\n[cache breakpoint]\n\nToday" in counted.prompt

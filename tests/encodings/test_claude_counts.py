@@ -10,7 +10,7 @@ import pytest
 
 from tests.commands import assert_refused
 from tests.texts import FRAGMENTS
-from tests.vocabularies import OFFLINE, encoding
+from tests.vocabularies import HAS_CTOK, OFFLINE, encoding
 from tokui.encodings.formats.claude import MESSAGE_FRAMES
 from tokui.encodings.formats.estimate import Estimate
 from tokui.encodings.loader import load_encoding
@@ -19,7 +19,6 @@ from tokui.live.index import LiveIndex
 from tokui.models.model import listed_models, read_model
 from tokui.text.editing.buffer import Buffer
 
-HAS_CTOK = sys.version_info >= (3, 12)
 VERSIONS = {"claude-opus-4-5": "3.0", "claude-opus-4-7": "4.7", "claude-sonnet-5": "5.0"}
 FRAMES = {"3.0": 7, "4.7": 11, "5.0": 6}
 HARD = [
@@ -113,8 +112,8 @@ def test_the_version_chooses_the_tokenizer(name, tokenizer, frame, assumed):
     model, loaded = read_model(name), encoding(name)
     assert (model.tokenizer, bool(model.assumption)) == (tokenizer, assumed)
     assert MESSAGE_FRAMES[tokenizer] == frame
-    label = "unofficial, assumed" if assumed else "unofficial"
-    assert (loaded.trust.exact, loaded.trust.label) == (False, label if HAS_CTOK else "estimate")
+    label = ("unofficial" if HAS_CTOK else "estimate") + ", assumed" * assumed
+    assert (loaded.trust.exact, loaded.trust.label) == (False, label)
 
 
 @each_version

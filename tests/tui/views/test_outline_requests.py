@@ -9,6 +9,7 @@ from textual.widgets import Static
 from tests.request_shapes import SHAPES
 from tests.tui.session import session
 from tests.tui.texts import request
+from tests.vocabularies import HAS_CTOK
 
 
 async def test_chat_finds_the_largest_of_twenty_tools():
@@ -44,7 +45,8 @@ async def test_chat_follows_the_cursor_through_json_lines_and_takes_a_template(t
 async def test_chat_takes_the_requests_model_until_the_user_chooses():
     async with session(request(2).replace("gpt-4o", "claude-haiku-4-5")) as app:
         await app.press("f4")
-        assert "estimate ±1%" in app.screen and "claude-haiku-4-5" in app.pane("status")
+        assert "estimate" + " ±1%" * HAS_CTOK in app.screen
+        assert "claude-haiku-4-5" in app.pane("status")
         await app.press("ctrl+t")
         assert "has another tokenizer" in app.pane("outline")
 
