@@ -19,24 +19,24 @@ COMMANDS = (
     *(["diff", "-t", TEXT], ["encode", "-e", "mine.json"]),
     *(["outline"], ["count", "-m", "claude"], ["chat", "-m", "claude", "--json"]),
 )
-VIEWS = (
-    "fewest",
-    "framing",
-    "snapshot",
-    "trailing space",
-    "Merges",
-    "200,000 entries",
-    "Train a",
-    "Outline ·",
+LOG = Path(__file__).parent / "cases/logs/never-read.jsonl"
+FILES = {"agent.ts": "const SYSTEM = `Be brief.`;\n", "agent.yaml": "system: Be brief.\n"}
+COMMANDS_ON_FILES = (
+    *(["count", "agent.ts:SYSTEM"], ["count", "agent.yaml:system"], ["log", LOG], ["outline", LOG]),
+    *(["split", "5", "--by", "sentence", "agent.ts"], ["dataset", LOG, "-e", "smollm"]),
+    ["record", "--no-send", "--", "echo", "recorded"],
 )
+VIEWS = "What the model reads", "fewest", "snapshot", "Merges", "200,000 entries", "Train a"
 
 
 def check(program, home):
     (home / "vocab").symlink_to(vocabularies.HOME / "vocab")
     environ.update(TOKUI_HOME=str(home), TOKUI_OFFLINE="1")
     environ.pop("NO_COLOR", None)
-    for command in COMMANDS:
-        result = subprocess.run([program, *command, "-t", TEXT], cwd=home, capture_output=True)
+    for name, text in FILES.items():
+        (home / name).write_text(text)
+    for command in (*([*command, "-t", TEXT] for command in COMMANDS), *COMMANDS_ON_FILES):
+        result = subprocess.run([program, *command], cwd=home, capture_output=True)
         assert result.returncode == 0 and result.stdout, (command, result.stderr)
     for path in (Path(__file__).parent.parent / "themes").glob("*.toml"):
         paper = Color.parse(shipped_theme(path.stem).tokens[1]).get_ansi_codes(foreground=False)
