@@ -43,9 +43,7 @@ class ShownCall(NamedTuple):
     call: PricedCall
     counted: Count | None = None  # tokui's own count of the call's request
     explanation: Explanation | None = None  # of its miss
-    to_compare: tuple[
-        tuple[int, Any], ...
-    ] = ()  # the number and the JSON of an earlier call, and of it
+    to_compare: tuple[tuple[int, Any], ...] = ()  # two calls, each with its number and its JSON
 
 
 class FollowedLog:
@@ -69,9 +67,10 @@ class FollowedLog:
         options, self._is_reading = self._options, True
         try:
             self.log.read(progress)
-            is_same = self._report and self._format is self.log.format
-            finder = MissFinder(self.log, lambda request: self._meter.report(request).tokens)
-            finder = self._report.finder if self._report and is_same else finder
+            if self._report and self._format is self.log.format:
+                finder = self._report.finder
+            else:
+                finder = MissFinder(self.log, lambda request: self._meter.report(request).tokens)
             model = options.encoding.model if options.encoding_was_chosen else None
             self._report = report_of(self.log, finder, options.settings, model and model.name)
             self._format = self.log.format

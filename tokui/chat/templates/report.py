@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from tokui.chat.formats.common.fields import names
@@ -166,11 +167,12 @@ def _lost_texts(
             yield "leaves out a text of" if is_part else "leaves out", message.title, text
         elif message and (id(message), TextKind.CALL, number) in printed:
             yield "leaves out arguments of a call in", message.title, text
+    ignores_tools = cache(lambda: _is_the_same_without_tools(rendering))
     for number, tool in enumerate(listed_tools(request)):
         # A call prints the name too, so the description decides where there is one.
         is_missing = any(not place.message and place.number == number for place, _ in found.missing)
         is_printed = (id(None), TextKind.TOOL, number) in printed
-        if not is_printed and (is_missing or _ignores_tools(rendering, tool.name)):
+        if not is_printed and (is_missing or tool.name not in rendering.whole or ignores_tools()):
             yield "leaves out tools:", tool.name, compact(rendering.variables["tools"][number])
     for message in request.messages:
         for call in message.calls:
@@ -178,9 +180,8 @@ def _lost_texts(
                 yield _QUOTES_AGAIN, message.title, compact(call.text)
 
 
-def _ignores_tools(rendering: Rendering, name: str) -> bool:
-    without = [rendering.variables | {"tools": None}]
-    return name not in rendering.whole or rendering.whole in render_each(rendering.source, without)
+def _is_the_same_without_tools(rendering: Rendering) -> bool:
+    return rendering.whole in render_each(rendering.source, [rendering.variables | {"tools": None}])
 
 
 def doubled_bos(prompt: str, encoding: Encoding, bos: object) -> str | None:

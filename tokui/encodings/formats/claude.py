@@ -92,10 +92,8 @@ def load_claude(model: Model) -> Encoding:
 
 
 def _cost(word: str, before: str, version: str) -> int:
-    count, context = (
-        _count if len(word) > _LONGEST_REMEMBERED else _remembered_count,
-        _stand_in(before),
-    )
+    count = _count if len(word) > _LONGEST_REMEMBERED else _remembered_count
+    context = _stand_in(before)
     known = _remembered_count(context, version) if context else MESSAGE_FRAMES[version]
     return count(context + word, version) - known
 
