@@ -74,6 +74,7 @@ async def test_a_helper_that_stops_or_dies_costs_no_text_and_shows_no_wrong_coun
             assert "counting…" in app.pane("counts")
             os.kill(id, signal.SIGKILL)
             await app.wait_for(lambda death=death: app.workspace.encodings.helper.deaths == death)
+            await app.wait_for(lambda death=death: death == MOST_DEATHS or len(totals(app)) == 3)
             assert death == MOST_DEATHS or totals(app) == right(app)
         assert app.pane("counts").count("not available") == 2
         await app.paste(TEXT * 500)  # the app now counts by itself
