@@ -1,4 +1,5 @@
 import random
+from pathlib import Path
 
 import pytest
 
@@ -25,7 +26,8 @@ def edit(index, start, end, text):
 
 
 def check_edits(name, special, seed=0):
-    rng = random.Random(f"{name}{special}{seed}")
+    stable = Path(name).name if Path(name).is_absolute() else name  # not the temporary folder
+    rng = random.Random(f"{stable}{special}{seed}")
     text = random_text(rng, 900)
     chosen = encoding(name).configured(special=special, bos_eos=special)
     index = LiveIndex(Buffer(text), chosen)
