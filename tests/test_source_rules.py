@@ -1,6 +1,7 @@
 """Rules for the source as a whole, which no linter here checks."""
 
 import ast
+import sys
 from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -34,6 +35,20 @@ def test_no_modules_import_each_other_in_a_circle():
             elif isinstance(node, ast.Import):
                 graph[module_name(path)].update(alias.name for alias in node.names)
     assert set(graph) <= set(TopologicalSorter(graph).static_order())
+
+
+def test_a_library_is_imported_before_its_parts():
+    """If one thread imports `tiktoken.model` while another imports `tiktoken`, either can fail."""
+    at_the_start = {"tokui", "rich", "textual", "click", *sys.stdlib_module_names}
+    for path, tree in TREES.items():
+        for scope in ast.walk(tree):
+            if isinstance(scope, ast.Module | ast.FunctionDef):
+                known = set(at_the_start)
+                for node in scope.body:
+                    if isinstance(node, ast.Import | ast.ImportFrom):
+                        name = getattr(node, "module", node.names[0].name)
+                        known.add(name)
+                        assert name.partition(".")[0] in known, f"{path} imports {name}"
 
 
 def test_every_public_class_has_a_docstring():

@@ -2,6 +2,7 @@
 
 import json
 import random
+from functools import reduce
 
 import pytest
 from tokenizers import (
@@ -135,6 +136,23 @@ def test_every_byte_is_in_a_span_or_dropped(paths, name, special):
 def test_after_any_edits_the_ids_are_the_librarys(paths, shape, special):
     assert encoding(paths[shape]).cuts.pattern
     check_edits(paths[shape], special)
+
+
+@pytest.mark.parametrize("name", [T5, "newer-t5"])
+@pytest.mark.parametrize("start", ["\x1b", "\x01\x7f", "</s>\x1b", "a \x1b"])
+def test_a_control_character_that_is_removed_does_not_move_the_later_spans(paths, name, start):
+    text = f"{start}well hello world"
+    tokens = encoding(paths.get(name, name)).configured(special=True).tokenize(text)
+    spans = zip(tokens.starts[-2:], tokens.ends[-2:], strict=True)
+    assert [text[start:end] for start, end in spans] == [" hello", " world"]
+
+
+@pytest.mark.parametrize("shape", list(SHAPES)[:-2])
+def test_the_tallies_of_parts_add_up(paths, shape):
+    chosen, rng = encoding(paths[shape]), random.Random(shape)
+    for text in (random_text(rng, 12) for _ in range(300)):
+        parts = (chosen.tally_part(*part) for part in chosen.cuts.parts([text], 1))
+        assert reduce(Tally.plus, parts, Tally()) == chosen.tally_part(text), text
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -77,9 +77,9 @@ def _in_utc(hour: time) -> time:
 
 def _find(model: str) -> "tuple[Provider, ModelInfo] | None":
     """Find the maker's own listing. An open model has many hosts, and OpenRouter is tried first."""
-    from genai_prices.data_snapshot import get_snapshot
+    from genai_prices import data_snapshot
 
-    snapshot = get_snapshot()
+    snapshot = data_snapshot.get_snapshot()
     if model.startswith("regional."):  # as in regional.anthropic.claude-opus-5
         bedrock, own = next(h for h in snapshot.providers if h.id == "aws"), model.partition(".")[2]
         info = bedrock.find_model(f"us.{own}") or bedrock.find_model(f"us.{own}-v1:0")

@@ -147,9 +147,9 @@ def is_through_gateway(spelling: str) -> bool:
 
 def listed_models() -> list[str]:
     """The names that lists show. Many more are understood."""
-    from tiktoken.model import MODEL_TO_ENCODING
+    from tiktoken import model
 
-    return list(dict.fromkeys([*LEADING_MODELS, *_OTHER_MODELS, *MODEL_TO_ENCODING]))
+    return list(dict.fromkeys([*LEADING_MODELS, *_OTHER_MODELS, *model.MODEL_TO_ENCODING]))
 
 
 def _version(name: str) -> tuple[int, int] | None:
@@ -189,13 +189,13 @@ def _gemini(name: str) -> Model:
 
 
 def _openai(name: str) -> Model | None:
-    from tiktoken.model import encoding_name_for_model
+    import tiktoken
 
     # A fine-tuned model is ft:BASE:OWNER::ID. tiktoken's own rule takes ft:gpt-4.1 for gpt-4.
     base = name.split(":")[1] if name.startswith("ft:") else name
     version = _version(base.replace("gpt-35", "gpt-3.5")) if re.match(r"gpt-\d", base) else None
     try:
-        return Model(name, Provider.OPENAI, encoding_name_for_model(base), version)
+        return Model(name, Provider.OPENAI, tiktoken.encoding_name_for_model(base), version)
     except KeyError:
         if not re.fullmatch(_LIKE_OPENAI, base):
             return None

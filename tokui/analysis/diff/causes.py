@@ -4,7 +4,7 @@ import unicodedata
 from typing import Literal
 
 import regex
-from rapidfuzz.distance import Prefix
+from rapidfuzz import distance
 
 from tokui.analysis.diff.divergence import Cause, CauseKind, Point
 from tokui.analysis.diff.reordering import moved_lines, moved_values
@@ -76,7 +76,7 @@ def _normalisation(a: Point, b: Point) -> Cause | None:
         old, new, head = (
             unicodedata.normalize(form, a.head + rest) for rest in (a.rest, b.rest, "")
         )
-        return Prefix.similarity(old, new) > len(head) or old == new
+        return distance.Prefix.similarity(old, new) > len(head) or old == new
 
     if agree_further("NFC"):
         composed = unicodedata.is_normalized("NFC", a.head[-1:] + a.rest[:2])

@@ -7,7 +7,7 @@ are first divided at a run of tokens that both sides have, or else in the middle
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel, Postfix, Prefix
+from rapidfuzz import distance
 
 from tokui.progress import stop_if_cancelled
 
@@ -45,13 +45,13 @@ def token_changes(a: Sequence[Hashable], b: Sequence[Hashable]) -> list[TokenCha
 def _shared(a: str, b: str, a_at: int, b_at: int) -> Iterator[tuple[int, int, int]]:
     """The runs that both have: where each starts in A and in B, and its size."""
     stop_if_cancelled()
-    head = Prefix.similarity(a, b)
+    head = distance.Prefix.similarity(a, b)
     yield a_at, b_at, head
     a, b, a_at, b_at = a[head:], b[head:], a_at + head, b_at + head
-    tail = Postfix.similarity(a, b)
+    tail = distance.Postfix.similarity(a, b)
     a, b = a[: len(a) - tail], b[: len(b) - tail]
     if len(a) * len(b) <= _DIRECTLY:
-        for block in Indel.editops(a, b).as_matching_blocks():
+        for block in distance.Indel.editops(a, b).as_matching_blocks():
             yield a_at + block.a, b_at + block.b, block.size
     else:
         a_cut, b_cut = _anchor(a, b) if len(a) <= len(b) else _anchor(b, a)[::-1]

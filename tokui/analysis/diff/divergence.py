@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 import regex
-from rapidfuzz.distance import Prefix
+from rapidfuzz import distance
 
 _AROUND = 200  # characters on each side of the difference that are read to find its cause
 
@@ -65,5 +65,5 @@ class Point:
 
 
 def first_difference(a: str, b: str, a_start: int = 0, b_start: int = 0) -> tuple[Point, Point]:
-    shared = Prefix.similarity(a[a_start:], b[b_start:])
+    shared = distance.Prefix.similarity(a[a_start:], b[b_start:])
     return Point(a, a_start + shared), Point(b, b_start + shared)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from rapidfuzz.distance import Prefix
+from rapidfuzz import distance
 
 from tokui.analysis.diff.block_causes import block_cause
 from tokui.analysis.diff.blocks import PromptBlock, blocks_in_prompt, matching_blocks, prompt_blocks
@@ -121,7 +121,7 @@ def _tokens_shared_inside(
     old, new = a[index].content, b[index].content
     if not (old and new and old.kind is new.kind is BlockKind.TEXT) or old.text == new.text:
         return 0
-    tokens = encoding.count(old.text[: Prefix.similarity(old.text, new.text)])
+    tokens = encoding.count(old.text[: distance.Prefix.similarity(old.text, new.text)])
     return min(tokens, *(block.end - block.start for block in (a[index], b[index])))
 
 
@@ -169,7 +169,7 @@ def _in_blocks(
     if index in (len(a_blocks), len(b_blocks)):
         positions = _start_or_end(a, a_blocks, index), _start_or_end(b, b_blocks, index)
     elif a.report.request.is_plain_text or b.report.request.is_plain_text:
-        positions = (Prefix.similarity(a.source, b.source),) * 2
+        positions = (distance.Prefix.similarity(a.source, b.source),) * 2
     else:
         old, new = a_blocks[index], b_blocks[index]
         same_header = old.header == new.header
@@ -195,7 +195,7 @@ def first_json_difference(a: str, a_at: int, b: str, b_at: int) -> tuple[int, in
         if old[0] != new[0]:
             was, now = json_string(a, old.start()), json_string(b, new.start())
             if was.value != now.value:
-                shared = Prefix.similarity(was.value, now.value)
+                shared = distance.Prefix.similarity(was.value, now.value)
                 return was.position(shared), now.position(shared)
         if old[0] in ("{", "["):
             depth += 1

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein, Prefix
+from rapidfuzz import distance
 
 from tokui.analysis.diff.block_causes import block_cause
 from tokui.analysis.diff.blocks import PromptBlock, uncounted_blocks
@@ -65,12 +65,15 @@ def overlap(old: CachedPrompt, new: CachedPrompt) -> Overlap:
     kept = [old.blocks[index] for index in range(same, old.cached) if old.keys[index] in keys]
     was, now = _text(old.blocks[same]), _text(new.blocks[same]) if same < len(new.blocks) else ""
     edits = min(len(was) // 20, _MOST_EDITS)
-    if old.keys[same] not in keys and Levenshtein.distance(was, now, score_cutoff=edits) < edits:
+    if (
+        old.keys[same] not in keys
+        and distance.Levenshtein.distance(was, now, score_cutoff=edits) < edits
+    ):
         kept.insert(0, old.blocks[same])
     meant = start + sum(block.end - block.start for block in kept) if kept else 0
     if len(kept) > 1 and any(block.message and block.message.role == "assistant" for block in kept):
         meant = kept[-1].end  # the same conversation goes on, however much was changed
-    inside = start + Prefix.similarity(was, now)
+    inside = start + distance.Prefix.similarity(was, now)
     at_mark = old.size(max((mark + 1 for mark in old.marks or () if mark < same), default=0))
     return Overlap(
         entry, inside, inside if old.marks is None else at_mark, meant * (2 * meant > entry)
@@ -85,7 +88,7 @@ def start_without_breakpoint(old: CachedPrompt, new: CachedPrompt) -> float:
     if old.marks and overlap(old, new).meant:  # that is a miss, with a cause of its own
         return 0
     texts = [_text(each.blocks[same]) if same < len(each.blocks) else "" for each in (old, new)]
-    return (old.size(same) + Prefix.similarity(*texts)) / (old.blocks[-1].end or 1)
+    return (old.size(same) + distance.Prefix.similarity(*texts)) / (old.blocks[-1].end or 1)
 
 
 class FirstChange(NamedTuple):
@@ -105,7 +108,7 @@ def first_change(old: CachedPrompt, new: CachedPrompt, *, goes_on: bool) -> Firs
     block = (new.blocks if same < len(new.blocks) else old.blocks)[same]
     where, was, now = block.title, _text(old.blocks[same]), _text(block)
     if was != now:
-        at = Prefix.similarity(was, now)
+        at = distance.Prefix.similarity(was, now)
         where += f", at “{'…' * (at > _BEFORE)}{now[max(at - _BEFORE, 0) : at]}▸"
         where += f"{now[at : at + _AFTER]}{'…' * (len(now) > at + _AFTER)}”"
     words = block_cause(old.blocks, new.blocks, same).words

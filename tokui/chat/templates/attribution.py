@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
-from rapidfuzz.distance import Indel, Postfix, Prefix
+from rapidfuzz import distance
 
 from tokui.chat.request import RESULT_ROLES, Json, Message, compact
 from tokui.chat.templates.rendering import REASONING_KEYS, Rendering
@@ -171,10 +171,10 @@ def _probe(rendering: Rendering, blanks: Collection[int]) -> Placement | None:
         if bracket == "(" and found[at + 3 : at + 5] == [")", number]:
             start, end, lost = position, position + len(after), ""
         elif bracket == "(":  # its end was cut
-            kept = Prefix.similarity(after, core)
+            kept = distance.Prefix.similarity(after, core)
             start, end, lost = position, position + kept, core[kept:]
         elif found[max(at - 3, 0) : at - 1] != ["(", number]:  # its start was cut
-            kept = Postfix.similarity(before, core)
+            kept = distance.Postfix.similarity(before, core)
             start, end, lost = position - kept, position, core[: len(core) - kept]
         else:
             continue
@@ -199,9 +199,9 @@ def _alignment(probe: str, prompt: str, may_have_more: bool) -> Callable[[int], 
     """
     if probe == prompt:
         return int
-    if Indel.distance(probe, prompt, score_cutoff=_MOST_CHANGES) > _MOST_CHANGES:
+    if distance.Indel.distance(probe, prompt, score_cutoff=_MOST_CHANGES) > _MOST_CHANGES:
         return None
-    edits = Indel.editops(probe, prompt)
+    edits = distance.Indel.editops(probe, prompt)
     added = [prompt[edit.dest_pos] for edit in edits if edit.tag == "insert"]
     removed = [probe[edit.src_pos] for edit in edits if edit.tag == "delete" and not may_have_more]
     if "".join(added + removed).strip():
@@ -252,7 +252,7 @@ def tool_texts(rendering: Rendering, count: Callable[[str], int]) -> list[tuple[
     without, found = count(base) if isinstance(base, str) else 0, []
     for tool, text in zip(tools, longer, strict=True):
         if isinstance(text, str) and isinstance(base, str):
-            start = Prefix.similarity(base, text)
+            start = distance.Prefix.similarity(base, text)
             found.append((max(count(text) - without, 0), text[start:][: len(text) - len(base)]))
         else:
             found.append((count(compact(tool)), compact(tool)))

@@ -70,6 +70,9 @@ class TokenizersEncoding(LibraryEncoding):
         self._missing = bytes(b for c, b in BYTE_OF.items() if tokenizer.token_to_id(c) is None)
         self.may_drop_text = bool(self._missing or shape.normalizers or not shape.byte_level)
         self._known_piece = cache(self.known_piece)
+        has_table = any(step["type"] == "Precompiled" for step in shape.normalizers)
+        controls = map(chr, range(0xA0) if has_table else ())
+        self._removed = {c for c in controls if self.normalise(f"a{c}a") == self.normalise("aa")}
 
     def configured(self, *, special: bool | None = None, bos_eos: bool | None = None) -> Self:
         if special:
@@ -114,9 +117,9 @@ class TokenizersEncoding(LibraryEncoding):
         if self._byte_level and (tokens := self._spelled_out(text, ids)):
             return tokens
         pieces = list(map(self._known_piece, ids))
-        offsets = encoded.offsets[skipped:]
-        if before and self._needs_context:
-            offsets = [(max(start - 1, 0), max(end - 1, 0)) for start, end in offsets]
+        offsets = self._offsets(encoded, skipped, before)
+        if any(character in text for character in self._removed):
+            offsets = self._offsets_around_removed(text, before, ids) or offsets
         spans = self._aligned_spans(text, ids, offsets) if self._byte_level else None
         starts, ends = spans or self._library_spans(text, pieces, offsets)
         return Tokens(
@@ -195,6 +198,26 @@ class TokenizersEncoding(LibraryEncoding):
         except Exception as error:
             raise InputError(f"{self.name} cannot encode this text: {error}") from error
 
+    def _offsets(self, encoded: Any, skipped: int, before: str) -> Offsets:
+        offsets: Offsets = encoded.offsets[skipped:]
+        if before and self._needs_context:
+            return [(max(start - 1, 0), max(end - 1, 0)) for start, end in offsets]
+        return offsets
+
+    def _offsets_around_removed(self, text: str, before: str, ids: list[int]) -> Offsets | None:
+        """The offsets in a text with control characters that SentencePiece's table removes.
+
+        When one of them starts the text or follows an added token, the library's later offsets
+        are all too early. So it is given the text without them.
+        """
+        kept = [at for at, character in enumerate(text) if character not in self._removed]
+        encoded, skipped = self._run("".join(map(text.__getitem__, kept)), before)
+        if encoded.ids[skipped:] != ids:
+            return None
+        starts, ends = [*kept, len(text)], [0, *(at + 1 for at in kept)]
+        offsets = self._offsets(encoded, skipped, before)
+        return [(starts[first], max(ends[last], starts[first])) for first, last in offsets]
+
     def _spelled_out(self, text: str, ids: list[int]) -> Tokens | None:
         """Byte-level tokens with their spans, if their bytes are exactly the text's."""
         pieces = list(map(self._known_piece, ids))
@@ -228,9 +251,9 @@ class TokenizersEncoding(LibraryEncoding):
         covered = 0
         for index, (piece, (first, last)) in enumerate(zip(pieces, offsets, strict=True)):
             start, end = at[first], at[last]
+            if piece == b" " and index + 1 < len(offsets) and offsets[index + 1][0] == first:
+                end = start  # the tokenizer added this space
             if piece[:1] == b" " and not text[first : first + 1].isspace():
-                if piece == b" " and index + 1 < len(offsets) and offsets[index + 1][0] == first:
-                    end = start
                 if start > covered and data[start - 1] == 0x20:
                     start -= 1
             elif len(piece) == 1 and piece[0] >= 0x80:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from rapidfuzz.distance import Prefix
+from rapidfuzz import distance
 from rich.console import Group
 from rich.text import Text
 
@@ -61,7 +61,7 @@ def _where(diff: Diff, change: TokenChange) -> str:
     if diff.form is not Form.TEXT:
         return f"token {change.b_start + 1:,}" if diff.adds_up else ""
     old, new = diff.a.spelling(*change[:2]), diff.b.spelling(*change[2:])
-    position = diff.b.start(change.b_start) + Prefix.similarity(old, new)
+    position = diff.b.start(change.b_start) + distance.Prefix.similarity(old, new)
     if change is diff.changes[0] and diff.b_place:
         position = diff.b_place.position
     return "{}:{}".format(*diff.b.line_and_column(position))
