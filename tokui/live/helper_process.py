@@ -72,6 +72,8 @@ def keep_only(numbers: Collection[int]) -> None:
 
 def serve() -> NoReturn:
     tune_for_keys()
+    if sys.platform != "win32":
+        os.nice(5)  # with few cores, a key in the app comes first
     answers, lock = os.fdopen(os.dup(1), "wb"), Lock()
     os.dup2(2, 1)  # what a library prints must not land among the answers
 

@@ -31,7 +31,7 @@ from tokui.text.editing.prefix_sums import PrefixSumList
 from tokui.text.utf8 import size
 
 T = TypeVar("T")
-_NEAR_EDIT = 128  # characters in a block that is likely to be edited again
+_NEAR_EDIT = 64  # characters in a block that is likely to be edited again
 _JOB = 1 << 16  # the least characters of a job
 _JOB_SECONDS = 0.1  # each finished job draws the screen again, so jobs should not be too short
 _DETAILS_KEPT = 256
@@ -296,8 +296,8 @@ class LiveIndex:
         return range(first, self._blocks.find(CHARACTERS, max(end - 1, start, 0)) + 1)
 
     def _all_known(self, first: int, stop: int) -> bool:
-        before = self._blocks.before
-        return all(before(first, measure) == before(stop, measure) for measure in (PENDING, FAILED))
+        before, totals = self._blocks.before, self._blocks.totals
+        return all(before(first, m) == before(stop, m) for m in (PENDING, FAILED) if totals[m])
 
     def _sum(self, first: int, stop: int) -> Tally:
         before, measures = self._blocks.before, range(TOKENS, TOKENS + len(Tally._fields))

@@ -39,7 +39,7 @@ from tokui.tui.state.browser import Browsed, Browser
 from tokui.tui.state.error_log import ErrorLog
 from tokui.tui.state.workers import Step, Timer, Workers
 from tokui.tui.state.workspace import Workspace
-from tokui.tui.terminal.textual_private import QuietCrashApp, is_notice_shown
+from tokui.tui.terminal.textual_private import QuietCrashApp, has_waiting_messages, is_notice_shown
 from tokui.tui.terminal.textual_theme import apply_theme
 from tokui.tui.terminal.unmarked_paste import UnmarkedPaste
 from tokui.tui.widgets.field import Field
@@ -73,13 +73,18 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False  # Textual's drops keys typed ahead, and draws pasted codes
 
     def __init__(
-        self, launch: Launch, driver: type[Driver] | None = None, encoding: Encoding | None = None
+        self,
+        launch: Launch,
+        driver: type[Driver] | None = None,
+        encoding: Encoding | None = None,
+        when_ready: Step = lambda: None,
     ) -> None:
         # Textual's other way with NO_COLOR turns the terminal's own colours black on black.
         super().__init__(driver, ansi_color=True if "NO_COLOR" in os.environ else None)
         settings = launch.settings
         self._reopens, self._encoding = launch.document is None, encoding
         self._browsed, self._first_view = launch.browsed, launch.view
+        self._when_ready = when_ready  # called after the first frame
         self.animation_level = "none"
         self._draw_asked = self._after_escape = False
         self.keymap = Keymap(settings.keys)
@@ -143,12 +148,15 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
         self._encoding = None  # from here on, the workspace keeps it or frees it
         if self._first_view:
             await self.perform(self._first_view)
-        self.main_screen.draw()
         if not self._browsed:
             self.set_timer(_SLOW_LOAD, self.workspace.encodings.after_first_count)
         for problem in self._problems:
             self.notify_error(problem)
         self._watcher.start()
+        self._ask_to_draw()
+
+    def on_ready(self) -> None:
+        self._when_ready()
 
     def on_unmount(self) -> None:
         self._watcher.stop()
@@ -163,7 +171,12 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
             self.app_focus = True
             if isinstance(self.screen, Dialog):
                 await self.screen.ready.wait()
-            if await self._attempt(partial(self._take, event)) is not False:
+            draws_now = not (self._draw_asked or has_waiting_messages(self))
+            self._draw_asked |= draws_now
+            is_taken = await self._attempt(partial(self._take, event)) is not False
+            if draws_now:
+                self._draw()
+            if is_taken:
                 return
         if isinstance(event, events.MouseDown):
             self._after_escape = False
@@ -293,6 +306,9 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
     def _draw(self) -> None:
         self._draw_asked = False
         if not (self.is_running and self.main_screen.is_attached):
+            return
+        if self.main_screen.is_new:
+            self.main_screen.check_idle()  # it draws its first frame when it has nothing else to do
             return
         self.main_screen.draw()
         workspace, encodings = self.workspace, self.workspace.encodings

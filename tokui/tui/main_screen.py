@@ -4,13 +4,13 @@ from pkgutil import resolve_name
 
 from textual.app import ComposeResult
 from textual.geometry import Offset, Region
-from textual.screen import Screen
 from textual.widget import Widget
 
 from tokui.tui import pane_layout
 from tokui.tui.host import Host
 from tokui.tui.keys.keymap import HandlerTable
 from tokui.tui.keys.views import VIEW_OF_SCOPE, VIEWS
+from tokui.tui.terminal.textual_private import PlacingScreen
 from tokui.tui.widgets.bars import Banner, Footer, Tabs, document_title
 from tokui.tui.widgets.base import Pane, Rows
 from tokui.tui.widgets.bytes_pane import BytesPane
@@ -22,7 +22,7 @@ from tokui.tui.widgets.status import Status
 from tokui.tui.widgets.token_panes import IdsPane, PiecesPane
 
 
-class MainScreen(Screen[None], inherit_bindings=False):
+class MainScreen(PlacingScreen, inherit_bindings=False):
     """Places and draws the widgets. Only the workspace says which has the focus."""
 
     AUTO_FOCUS = ""
@@ -58,9 +58,6 @@ class MainScreen(Screen[None], inherit_bindings=False):
         """The pane that has the focus."""
         return next(pane for pane in self.panes if pane.id == self.workspace.focus.pane)
 
-    def on_mount(self) -> None:
-        self.workspace.changed()
-
     def on_resize(self) -> None:
         self.workspace.changed()
 
@@ -89,11 +86,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
         for widget in shown:
             widget.catch_up()
         self.editor.caption(document_title(self.workspace))
-        # The typed character and the new total do not wait for the other panes to be painted.
-        first: dict[Rows, Region] = {
-            widget: shown.pop(widget) for widget in (self.editor, self.status) if widget in shown
-        }
-        self._paint(first)
+        # The typed character and the new total come first. The other encodings come last, since
+        # the helper process may be slow to answer.
+        for early in ((self.editor, self.status), self.views["explore"][:3]):
+            self._paint({widget: shown.pop(widget) for widget in early if widget in shown})
         self.workspace.encodings.catch_up()
         self._paint(shown)
 

@@ -3,30 +3,24 @@
 import asyncio
 import signal
 import sys
-from dataclasses import replace
 from typing import NoReturn
 
 from textual.driver import Driver
 
-from tokui.encodings.base import Encoding
-from tokui.encodings.loader import AUTO, load_encoding
-from tokui.errors import TokuiError
 from tokui.inputs.input import Kind
 from tokui.process import end, tune_for_keys
-from tokui.settings import Settings
 from tokui.tui.app import Launch, TokuiApp
-from tokui.tui.state.encodings import first_encoding
+from tokui.tui.state.first_encoding import stored_encoding
 
 _UNIX = sys.platform != "win32"
 
 
 def run(launch: Launch) -> NoReturn:
-    encoding = _stored_encoding(launch.settings)
+    encoding = stored_encoding(launch.settings)
     if encoding and launch.browsed and launch.browsed.input.kind is not Kind.LOG:
         encoding.prepare_for_threads()  # the first rows need it, and no key can wait for it yet
-    app = TokuiApp(launch, _driver(), encoding)
+    app = TokuiApp(launch, _driver(), encoding, when_ready=tune_for_keys)
     del encoding  # the workspace keeps it or frees it
-    tune_for_keys()
     try:
         asyncio.run(_serve(app))
     finally:
@@ -44,15 +38,6 @@ async def _serve(app: TokuiApp) -> None:
         loop.add_signal_handler(signal.SIGHUP, hung_up)
         loop.add_signal_handler(signal.SIGTERM, app.exit, None, 128 + signal.SIGTERM)
     await app.run_async()
-
-
-def _stored_encoding(settings: Settings) -> Encoding | None:
-    """Load the first encoding if it needs no download, so that the first frame has a count."""
-    name = first_encoding(settings)
-    try:
-        return load_encoding(AUTO[0] if name == "auto" else name, replace(settings, offline=True))
-    except TokuiError:
-        return None
 
 
 def _driver() -> type[Driver] | None:

@@ -22,6 +22,7 @@ from tokui.settings import did_you_mean, load_settings
 from tokui.text.editing.document import Document
 from tokui.text.io.files import new_file, read_file
 from tokui.tui.keys.views import VIEWS
+from tokui.tui.state.first_encoding import first_index_meanwhile
 
 
 @click.command("app")
@@ -120,9 +121,10 @@ def command(
     _take_the_keyboard()
 
     tune_for_launch()
-    from tokui.tui.app import Launch
-    from tokui.tui.run import run
-    from tokui.tui.state.browser import Browsed
+    with first_index_meanwhile(settings):
+        from tokui.tui.app import Launch
+        from tokui.tui.run import run
+        from tokui.tui.state.browser import Browsed
 
     browsed = Browsed(opened, source) if source else None
     run(Launch(settings, document, charset, special, bos_eos, plan, browsed, view, as_text, values))

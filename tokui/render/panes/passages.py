@@ -49,9 +49,7 @@ class Passages:
         self.buffer = buffer
         self.index = index
         self._kept: dict[int, Passage] = {}  # by where they start
-        self._homes: dict[
-            int, int
-        ] = {}  # those starts, for the positions asked since the last edit
+        self._homes: dict[int, int] = {}  # those starts, for positions asked since the last edit
         self._labels: KnownLabels = {}
         # Passages near an edit usually do not change. The same object keeps its layout.
         self._chipped = lru_cache(maxsize=64)(partial(_chipped, self._labels))
@@ -121,7 +119,7 @@ class Passages:
             words = self._words(index.encoding, tokens, start, end)
             return _worded(text, opens_line, is_last, words)
         tokens, size = tokens.shifted(-self.buffer.byte_offset(start)), len(utf8(text))
-        overhangs = tokens.ends and tokens.ends[-1] > size
+        overhang = min(tokens.ends[-1] - size, _OVERHANG) if tokens else 0
         first = bisect_left(tokens.starts, 0)
         opening = index.encoding.frame[0] if start == 0 else ()
         closing = index.encoding.frame[1] if is_last else ()
@@ -133,7 +131,7 @@ class Passages:
             *(index.encoding, text, opens_line, is_last),
             Tokens((*opening, *tokens.ids[first:], *closing), starts, ends),
             min(tokens.ends[first - 1], size) if first else 0,
-            self.buffer.slice(end, end + _OVERHANG) if overhangs else "",
+            self.buffer.slice(end, end + overhang) if overhang > 0 else "",
         )
 
     def _words(self, encoding: Encoding, tokens: Tokens, start: int, end: int) -> _Words:

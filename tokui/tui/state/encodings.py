@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
-from pathlib import Path
 from typing import cast
 
 from tokui.encodings.base import Encoding
@@ -25,31 +24,14 @@ from tokui.models.model import EXAMPLE_MODELS, Model, read_model
 from tokui.models.prices import Price
 from tokui.settings import Settings
 from tokui.text.editing.buffer import Buffer, Change
+from tokui.tui.state.first_encoding import first_encoding
 from tokui.tui.state.workers import Job, Workers
 
 # These are the same at every load, and take little memory in the app, so both processes may have
 # one. Any other encoding is in one process only: its file may change between two loads.
 _IN_BOTH = (Family.RANKS, Family.CLAUDE, Family.BUILT_IN)
-_LAST_CHOSEN = "last-model"  # a file in the data folder, which holds one name
 _SHORT = 10_000  # characters
 _numbers = count()
-
-
-def first_encoding(settings: Settings) -> str:
-    """The name that the app starts with: the one that is set, or else the one last chosen."""
-    if settings.encoding == "auto" and not settings.encoding_is_set:
-        with suppress(TokuiError, OSError, ValueError):
-            name = (settings.data_dir / _LAST_CHOSEN).read_text("utf-8").strip()
-            return name if is_local(name, settings) else "auto"
-    return settings.encoding
-
-
-def remember_choice(name: str, settings: Settings) -> None:
-    with suppress(TokuiError, OSError, ValueError):  # the next start then uses the default
-        if name != "auto" and resolve(name, settings).family is Family.PATH:
-            name = str(Path(name).expanduser().absolute())
-        settings.data_dir.mkdir(parents=True, exist_ok=True)
-        (settings.data_dir / _LAST_CHOSEN).write_text(f"{name}\n", "utf-8")
 
 
 @dataclass(slots=True, eq=False)

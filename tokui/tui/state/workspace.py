@@ -19,7 +19,8 @@ from tokui.text.editing.motion import grapheme_end, grapheme_start
 from tokui.text.io.files import Origin, read_file, require_regular_file
 from tokui.tui.state.autosave import Autosaver
 from tokui.tui.state.browser import Browser
-from tokui.tui.state.encodings import EncodingManager, remember_choice
+from tokui.tui.state.encodings import EncodingManager
+from tokui.tui.state.first_encoding import remember_choice
 from tokui.tui.state.search import Search
 from tokui.tui.state.workers import Workers
 

@@ -6,11 +6,13 @@ from typing import IO, Any
 
 from rich.color import ColorSystem
 from rich.console import Console, RenderableType
+from textual import events
 from textual._compositor import ChopsUpdate, CompositorUpdate, LayoutUpdate
 from textual._xterm_parser import XTermParser
 from textual.app import App
+from textual.content import Content
 from textual.dom import DOMNode
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.keys import _character_to_key as key_of_character
 from textual.screen import Screen
 from textual.strip import Strip
@@ -19,12 +21,15 @@ from textual.widget import Widget
 from tokui.tui.terminal.output import StyleCodes, row_codes
 
 __all__ = [
+    "PlacedWidget",
+    "PlacingScreen",
     "QuietCrashApp",
     "XTermParser",
     "bind_first",
     "colour_system",
     "forget_rows",
     "has_binding",
+    "has_waiting_messages",
     "is_notice_shown",
     "key_of_character",
     "send_codes",
@@ -42,8 +47,56 @@ def has_binding(node: DOMNode, key: str) -> bool:
     return key in node._bindings.key_to_bindings
 
 
+def has_waiting_messages(app: App[Any]) -> bool:
+    return bool(app._pending_message or app.message_queue_size)
+
+
 def is_notice_shown(app: App[Any], message: str) -> bool:
     return any(notice.message == message for notice in app._notifications)
+
+
+class PlacedWidget(Widget):
+    """A widget whose size does not depend on what it shows, so Textual can repeat less work."""
+
+    def set_frame_words(self, title: Content, subtitle: Content | None) -> None:
+        """Draw only the two edges again, where `border_title` would draw the whole widget."""
+        self._border_title, self._border_subtitle = title, subtitle
+        (x, y), (width, height) = -self.content_offset, self.outer_size
+        self.refresh(Region(x, y, width, 1), Region(x, y + height - 1, width, 1))
+
+    def _size_updated(
+        self, size: Size, virtual_size: Size, container_size: Size, layout: bool = True
+    ) -> bool:
+        return super()._size_updated(size, virtual_size, container_size, layout=False)
+
+
+class PlacingScreen(PlacedWidget, Screen[None], inherit_bindings=False):
+    """A screen whose first frame is drawn once.
+
+    Textual would style it twice, lay it out four times and draw it thrice, while a key waits.
+    """
+
+    is_new = True  # until its first frame
+
+    def draw(self) -> None:
+        """Place the widgets, and let them paint."""
+        raise NotImplementedError
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        event.refresh_styles &= not self.is_new
+
+    def on_idle(self) -> None:
+        if self.is_new and self.stack_updates and not self.app._batch_count:
+            self.is_new = False
+            self.draw()
+            self._refresh_layout(self.app.size)
+            for widget in (self, *self.children):
+                widget._layout_required = widget._repaint_required = False
+                widget._exchange_repaint_regions()
+
+    def _refresh_layout(self, size: Size | None = None, scroll: bool = False) -> None:
+        if not self.is_new and size != self._size:
+            super()._refresh_layout(size, scroll)
 
 
 class _WatchedFile:

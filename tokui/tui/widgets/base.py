@@ -12,13 +12,13 @@ from textual.content import Content
 from textual.filter import LineFilter
 from textual.geometry import Offset, Region
 from textual.strip import Strip
-from textual.widget import Widget
 
 from tokui.count import Trust
 from tokui.render.panes.wrapping import Row
 from tokui.text.standins import visible
 from tokui.text.widths import padded
 from tokui.tui.host import Host
+from tokui.tui.terminal.textual_private import PlacedWidget
 from tokui.tui.widgets.field import Field
 
 Caveats = Mapping[str, str]  # each short label, with the sentences that explain it
@@ -50,7 +50,7 @@ def rows(renderables: Iterable[RenderableType], width: int) -> list[Row]:
     return [tuple(s for s in line if s.text) for line in Segment.split_lines(segments)]
 
 
-class Rows(Widget):
+class Rows(PlacedWidget):
     """A widget that paints itself as a list of rows."""
 
     ALLOW_SELECT = False
@@ -127,7 +127,7 @@ class Pane(Rows):
         self.caption()
 
     def caption(self, detail: str = "", footnote: str = "", caveats: Caveats | None = None) -> None:
-        """Set the words on the frame. A change repaints the whole pane.
+        """Set the words on the frame.
 
         The frame has only the label of each caveat. Its sentence is at the top of the help.
         """
@@ -136,8 +136,8 @@ class Pane(Rows):
         captions = " · ".join(filter(None, (self.about[0], detail, *self.caveats, why))), footnote
         if captions != self._captions:
             self._captions = captions
-            self.border_title = Content(padded(visible(captions[0])))
-            self.border_subtitle = Content(visible(footnote)) if footnote else None
+            title = Content(padded(visible(captions[0])))
+            self.set_frame_words(title, Content(visible(footnote)) if footnote else None)
 
     @property
     def about(self) -> tuple[str, str]:
