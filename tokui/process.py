@@ -10,7 +10,7 @@ from typing import NoReturn
 
 def tune_for_commands() -> None:
     """Collect garbage seldom, since importing and loading make many objects and no garbage."""
-    gc.set_threshold(50_000, 100)
+    gc.set_threshold(500_000, 100)
 
 
 def tune_for_launch() -> None:

@@ -31,7 +31,7 @@ def write(text: str | bytes) -> None:
         from tokui.text.standins import harmless
 
         text = harmless(text if isinstance(text, str) else text.decode("utf-8", "surrogateescape"))
-    _emit(text.encode("utf-8", _errors(text)) if isinstance(text, str) else text)
+    _emit(_encoded(text) if isinstance(text, str) else text)
 
 
 def write_json(value: object) -> None:
@@ -150,7 +150,9 @@ def _console() -> "Console":
     return Console(markup=False, emoji=False, highlight=False, width=width)
 
 
-def _errors(text: str) -> str:
-    """Choose the error handler that writes a stray byte of `-t` back as that byte."""
-    other = not text.isascii() and re.search("[\ud800-\udc7f\udd00-\udfff]", text)
-    return "backslashreplace" if other else "surrogateescape"
+def _encoded(text: str) -> bytes:
+    """UTF-8, in which a stray byte of `-t` is written back as that byte."""
+    try:
+        return text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:
+        return text.encode("utf-8", "backslashreplace")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from tokui.errors import InputError
@@ -142,7 +143,8 @@ def _unknown_keys(usage: JsonObject, above: str = "") -> tuple[str, ...]:
 
 
 def added(usages: Iterable[TokenUsage]) -> TokenUsage:
-    return TokenUsage(*map(sum, zip(TokenUsage(0), *usages, strict=True)))
+    listed = list(usages)
+    return TokenUsage(*(sum(map(itemgetter(n), listed)) for n in range(len(TokenUsage._fields))))
 
 
 def object_at(parent: JsonObject, key: str) -> JsonObject:

@@ -1,7 +1,8 @@
 """Draw a log: the table of its calls, and the chart above its outline."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from tokui.analysis.logs.causes import Explanation
@@ -88,11 +89,11 @@ def logs_lines(reports: Sequence[LogReport]) -> list[str]:
     return _aligned(rows)
 
 
-def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+def _aligned(rows: Sequence[tuple[str, ...]]) -> list[str]:
     """Each column but the last is aligned at the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(len, set(map(itemgetter(n), rows)))) for n in range(len(rows[0]))]
     pattern = "".join(f"%{width}s  " for width in widths[:-1]) + "%s"
-    return [(pattern % row).rstrip() for row in rows]
+    return [*map(str.rstrip, map(pattern.__mod__, rows))]
 
 
 def outline_header(outline: "Outline", styles: "Styles", width: int) -> "list[Text]":
@@ -172,6 +173,7 @@ def _fill(call: PricedCall) -> str:
     return f"{call.context:,}" + (f" of {call.limit:,}" if call.limit else "")
 
 
+@lru_cache(maxsize=4096)  # short calls often have the same figures
 def _figures(usage: TokenUsage | None, dollars: float | None) -> tuple[str, ...]:
     if usage is None:
         return ("",) * len(_FIGURES)
