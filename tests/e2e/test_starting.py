@@ -1,10 +1,11 @@
 """Starting the real program on unusual inputs: pipes, new files and damaged settings."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from tests.terminal import TOKUI, Terminal
+from tests.terminal import TOKUI, Terminal, children
 
 DEEP = 2000
 
@@ -57,3 +58,25 @@ def test_train_asks_in_a_terminal_before_it_replaces_a_file(tmp_path, answer, re
         terminal.send(f"{answer}\r")
         assert terminal.wait_for_exit() == (0 if replaced else 2)
     assert ((tmp_path / "mine.json").read_text() != "mine") == replaced
+
+
+def test_the_first_frame_is_drawn_once_and_a_title_follows_the_edits(home, tmp_path):
+    (home / "config.toml").write_text('pinned = ["o200k_base", "bytes"]')
+    (tmp_path / "a.md").write_text("word " * 246)
+    with Terminal(TOKUI, "a.md", cwd=tmp_path, size=(160, 45)) as terminal:
+        terminal.wait_for(lambda screen: screen.count("1,230") > 2)  # the helper has answered
+        assert terminal.output.count(b" Pieces ") == 1
+        terminal.send("x")
+        terminal.wait_for("─ Editor · a.md • ─")
+        terminal.send("\x1a")
+        terminal.wait_for("─ Editor · a.md ─")
+
+
+def test_the_first_launch_ever_builds_the_index_and_leaves_no_process(home):
+    (home / "indexes").unlink()
+    (home / "config.toml").write_text('pinned = ["o200k_base"]')
+    with Terminal(TOKUI, "-t", "Hello, world!") as terminal:
+        terminal.wait_for(" 4 tokens")
+        assert len([*(home / "indexes").iterdir()]) == 1
+        for id in children(terminal.process.pid):
+            assert "zombie" not in Path(f"/proc/{id}/status").read_text()
