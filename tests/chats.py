@@ -3,7 +3,7 @@
 import json
 
 from tests.vocabularies import OFFLINE, encoding
-from tokui.chat.counting import analyse_each
+from tokui.analysis.requests import RequestMeter
 from tokui.chat.report import ChatOptions
 from tokui.inputs.requests import read_requests
 
@@ -62,9 +62,9 @@ RESPONSES = {
 }
 
 
-def analyse(text, chosen, settings, options, position=None):
+def analyse(text, chosen, settings, options):
     """A report for each request in a text."""
-    return list(analyse_each(read_requests(text, position), lambda _: chosen, settings, options))
+    return list(map(RequestMeter(lambda _: chosen, settings, options).report, read_requests(text)))
 
 
 def report(request, name="o200k_base", **options):

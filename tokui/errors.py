@@ -29,6 +29,10 @@ class CheckFailedError(TokuiError):
 class InputError(TokuiError, ValueError):
     """Bad usage or bad input."""
 
+    def at(self, place: str) -> "InputError":
+        """The same error with its place in front, such as a file's name or "row 3"."""
+        return InputError(f"{place}: {self.cause}", cure=self.cure)
+
 
 class UnavailableError(TokuiError):
     """An encoding or a service is not available."""

@@ -7,10 +7,11 @@ from hypothesis import given, strategies
 from rich.cells import cell_len
 
 from tests import vocabularies
-from tests.chats import ANTHROPIC, OPENAI, RESPONSES, analyse, report, twenty_tools
+from tests.chats import ANTHROPIC, OPENAI, RESPONSES, report, twenty_tools
 from tests.drawing import drawn
 from tests.texts import texts
 from tests.vocabularies import OFFLINE, SMOLLM, cases, encoding, reference_ids
+from tokui.chat.counting import RequestCounter
 from tokui.chat.model_choice import requested_encoding
 from tokui.chat.remote.registry import COUNTERS
 from tokui.chat.report import ChatOptions, Mark, PartKind
@@ -149,19 +150,12 @@ def test_each_part_knows_where_it_starts():
     assert found == [ANTHROPIC["system"], *ANTHROPIC["tools"], first, second, *third["content"]]
 
 
-def test_a_position_chooses_one_line_though_another_is_half_typed():
+def test_the_other_lines_are_counted_though_one_is_half_typed():
     lines = ['{"messages": [{"ro', *(json.dumps(case["request"]) for case in CASES[:2]), "", ""]
-    text = "\r\n".join(lines)
-
-    def at(position):
-        return [
-            (r.request.line, r.tokens)
-            for r in analyse(text, encoding("gpt-4o"), OFFLINE, ChatOptions(), position)
-        ]
-
-    assert (at(text.index("Four")), at(len(text))) == ([(2, 15)], [(3, 24)])
-    with pytest.raises(JsonError, match="line 1"):
-        at(0)
+    error, *requests = read_requests("\r\n".join(lines))
+    assert isinstance(error, JsonError) and "line 1" in str(error)
+    counter = RequestCounter(encoding("gpt-4o"), OFFLINE, ChatOptions())
+    assert [(each.line, counter.count(each).tokens) for each in requests] == [(2, 15), (3, 24)]
 
 
 @pytest.mark.parametrize(

@@ -150,7 +150,7 @@ def test_a_json_list_of_requests_gives_a_result_each(tokui):
         (f"request {number}", tokens) for number, tokens in enumerate(alone, 1)
     ]
     assert tokui("chat", "--json", "--item", 2, stdin=text).json["tokens"] == alone[1]
-    assert [r.item for r in read_requests(text, text.index("Oslo"))] == [2]
+    assert [r.item for r in read_requests(text)] == [1, 2, 3]
     assert_refused(tokui("chat", "--show", stdin=text), 2, "--item")
     assert_refused(tokui("chat", "--item", 4, stdin=text), 2, "no request number 4")
 

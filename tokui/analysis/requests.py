@@ -1,18 +1,20 @@
-"""Count the requests in an input as the model reads them, for `outline`, `check` and `lint`."""
+"""Count the requests in an input as the model reads them, for every command and for the app."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from tokui.chat.counting import RequestCounter, analyse_each
+from tokui.chat.counting import RequestCounter
 from tokui.chat.model_choice import encodings_by_model
 from tokui.chat.report import INCOMPLETE, ChatOptions, ChatReport
 from tokui.chat.request import Request
+from tokui.chat.templates.sandbox import TemplateError
 from tokui.count import EXACT, Count, lowest
 from tokui.encodings.base import Encoding
 from tokui.encodings.loader import load_encoding
 from tokui.errors import InputError
 from tokui.inputs.input import Input, Kind
 from tokui.inputs.requests import Requests, read_requests
+from tokui.progress import stop_if_cancelled
 from tokui.settings import Settings
 from tokui.text.json_positions import JsonLocation, Member, members
 
@@ -61,17 +63,24 @@ class RequestMeter:
         return self._counted(read_requests(text))
 
     def report(self, request: Request) -> ChatReport:
-        arguments = self.encoding_for, self.settings, self.options, self._counters
-        return next(analyse_each([request], *arguments))
+        """The report with the cost and the limits."""
+        stop_if_cancelled()
+        encoding = self.encoding_for(request)
+        if encoding not in self._counters:
+            self._counters[encoding] = RequestCounter(encoding, self.settings, self.options)
+        try:
+            return self._counters[encoding].analyse(request)
+        except TemplateError as error:
+            if not request.title:
+                raise
+            raise error.at(request.title) from error
 
     def _counted(self, found: Requests) -> CountedRequests | None:
         requests = [each for each in found if isinstance(each, Request)]
         if requests[0].is_plain_text and not self.wraps_text:
             return None
-        reports = analyse_each(
-            requests, self.encoding_for, self.settings, self.options, self._counters
-        )
-        return CountedRequests([*reports], [each for each in found if isinstance(each, InputError)])
+        errors = [each for each in found if isinstance(each, InputError)]
+        return CountedRequests([*map(self.report, requests)], errors)
 
 
 def own_encodings(

@@ -1,6 +1,5 @@
 """Count and price requests, by the model's chat template or by its provider's rules."""
 
-from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,14 +12,12 @@ from tokui.chat.model_choice import encoding_of_model, find_target
 from tokui.chat.report import ChatOptions, ChatReport, Method
 from tokui.chat.request import Api, Request
 from tokui.chat.templates.report import template_report
-from tokui.chat.templates.sandbox import TemplateError
 from tokui.count import assumed
 from tokui.encodings.base import Encoding
 from tokui.encodings.formats.estimate import Estimate
 from tokui.encodings.names import is_on_this_machine
 from tokui.models.lookup import price_of
 from tokui.models.model import Model, Provider, read_model
-from tokui.progress import stop_if_cancelled
 from tokui.settings import Settings
 
 
@@ -124,28 +121,6 @@ class RequestCounter:
             warning = f"The tokenizer of {named} is not on this machine, so this count is a guess."
             return _ModelMatch(target.model or read_model(named), warning, is_unknown=True)
         return _ModelMatch(None, f"The request's model, {named}, has another tokenizer.")
-
-
-def analyse_each(
-    requests: Iterable[Request],
-    encoding_for: Callable[[Request], Encoding],
-    settings: Settings,
-    options: ChatOptions,
-    counters: dict[Encoding, RequestCounter] | None = None,
-) -> Iterator[ChatReport]:
-    """A report for each request. `counters` keeps what was counted, for the next call."""
-    counters = {} if counters is None else counters
-    for request in requests:
-        stop_if_cancelled()
-        encoding = encoding_for(request)
-        if encoding not in counters:
-            counters[encoding] = RequestCounter(encoding, settings, options)
-        try:
-            yield counters[encoding].analyse(request)
-        except TemplateError as error:
-            if not request.title:
-                raise
-            raise TemplateError(f"{request.title}: {error.cause}", cure=error.cure) from error
 
 
 def analyse_request(

@@ -91,7 +91,7 @@ class DatasetFile:
         try:
             self.shape = RowShape(ShapeName.REQUEST) if self.is_log else find_shape(rows, fields)
         except InputError as error:
-            raise InputError(f"{file.name}: {error.cause}", cure=error.cure) from error
+            raise error.at(file.name) from error
         self.has_pairs = self.shape.name in (ShapeName.COMPLETION, ShapeName.PREFERENCE)
         self.as_chat = as_chat or self.needs_chat(rows)
 
@@ -126,7 +126,7 @@ class DatasetFile:
         elif self._is_one_value:
             values = [value for _, value in chain(*reader.batches(last_time=last_time))]
             for error in (value for value in values if isinstance(value, InputError)):
-                raise InputError(f"{self.file.name}: {error.cause}", cure=error.cure)
+                raise error.at(self.file.name)
             yield from _batched(enumerate(listed_requests(values if values[1:] else values[0]), 1))
         else:
             yield from reader.batches(first, last_time=last_time)
@@ -227,13 +227,8 @@ def _calls(file: RawInput, first: int) -> Iterator[Record]:
     from tokui.inputs.logs.reader import Log
 
     log = Log(file).read()
-    for number, call in islice(enumerate(log.calls, 1), first - 1, None):
-        try:
-            yield number, log.body(call)
-        except InputError as error:
-            yield number, error
-    broken = (InputError(f"line {place[0]:,}: {cause}") for place, cause in log.errors)
-    yield from enumerate(broken, len(log.calls) + 1)
+    yield from enumerate(map(log.body_or_error, log.calls[first - 1 :]), first)
+    yield from enumerate(log.line_errors(), len(log.calls) + 1)
 
 
 def _batched(records: Iterable[Record]) -> Batches:

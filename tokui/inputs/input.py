@@ -79,7 +79,7 @@ class Input(RawInput):
             is_json = self.kind is Kind.REQUESTS and not own
             prompt = filled_json(text, values) if is_json else filled(text, values, own)
         except InputError as error:
-            raise InputError(f"{self.name}: {error}") from error
+            raise error.at(self.name) from error
         return Input(text=prompt.text, title=self.name, prompt=prompt)
 
 

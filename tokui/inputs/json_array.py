@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from tokui.errors import InputError
@@ -11,6 +11,7 @@ from tokui.inputs.records import (
     LONGEST_ROW,
     Batches,
     Record,
+    at_least,
     bad_bytes_error,
     long_row_error,
 )
@@ -28,7 +29,7 @@ def json_items(pieces: Iterable[str], as_written: bool = False) -> Batches:
     pieces = iter(pieces)
     text, number, line, in_array = "", 1, 1, False
     while True:
-        more = _at_least(len(text) + 1, pieces)  # a long row is tried again at twice the length
+        more = at_least(len(text) + 1, pieces)  # a long row is tried again at twice the length
         text, at = text + more, 0
         batch: list[Record] = []
         try:
@@ -47,14 +48,6 @@ def json_items(pieces: Iterable[str], as_written: bool = False) -> Batches:
             yield [(number, InputError(f"{cause}, so the rest of the file was not read"))]
             return
         text, line = text[at:], line + text.count("\n", 0, at)
-
-
-def _at_least(length: int, pieces: Iterator[str]) -> str:
-    taken = []
-    while length > 0 and (piece := next(pieces, None)) is not None:
-        taken.append(piece)
-        length -= len(piece)
-    return "".join(taken)
 
 
 def _next_item(text: str, at: int, in_array: bool, as_written: bool) -> tuple[Any, int, bool]:

@@ -2,8 +2,7 @@
 
 import os
 import re
-from contextlib import closing, suppress
-from itertools import chain, islice
+from contextlib import suppress
 
 from tokui.errors import InputError
 from tokui.inputs.raw import Kind, RawInput
@@ -38,9 +37,7 @@ def is_log_without_usage(opened: RawInput, kind: Kind) -> bool:
     if kind is not Kind.REQUESTS:
         return opened.size == 0 and ".jsonl" in opened.suffixes
     reader = RowReader(opened)
-    with closing(reader.batches(last_time=False)) as batches:
-        rows = [*islice(chain.from_iterable(batches), 2)]
-    return len(rows) == 2 and reader.syntax is Syntax.JSON_LINES
+    return len(reader.peek(2)) == 2 and reader.syntax is Syntax.JSON_LINES
 
 
 def _kind_of_rows(opened: RawInput) -> Kind:

@@ -9,7 +9,6 @@ from tokui.chat.formats.registry import listed_requests
 from tokui.errors import InputError
 from tokui.inputs.embedded.languages import CODE, JSON, language_of, strings_in
 from tokui.inputs.embedded.variables import Values
-from tokui.inputs.logs.calls import LoggedCall
 from tokui.inputs.logs.reader import Log
 from tokui.inputs.raw import Kind, RawInput
 from tokui.inputs.records import Record
@@ -40,7 +39,7 @@ def strings_of(whole: RawInput, text: str, values: Values) -> list[Embedded]:
     try:
         return strings_in(text, language, values) if language else []
     except InputError as error:
-        raise InputError(f"{whole.name}: {error}") from error
+        raise error.at(whole.name) from error
 
 
 def no_such_string(file: str, name: str, strings: list[Embedded]) -> InputError:
@@ -58,7 +57,7 @@ def numbered_part(whole: RawInput, kind: Kind, name: str) -> str:
     first = last = 0
     for number, value in numbered_records(whole, kind, wanted):
         if number == wanted and isinstance(value, InputError):
-            raise InputError(f"{whole.name}:{name}: {value.cause}", cure=value.cure)
+            raise value.at(f"{whole.name}:{name}")
         if number == wanted:
             return json.dumps(value, ensure_ascii=False)
         first, last = first or number, number
@@ -70,7 +69,8 @@ def numbered_records(whole: RawInput, kind: Kind, wanted: int | None = None) -> 
     """In JSON Lines, a number is a line. Of a log, only the `wanted` call is built, or all."""
     if kind is Kind.LOG:
         log = Log(whole).read()
-        return ((n, _body(log, call, n, wanted)) for n, call in enumerate(log.calls, 1))
+        calls = enumerate(log.calls, 1)
+        return ((n, log.body_or_error(call) if wanted in (n, None) else None) for n, call in calls)
     reader = RowReader(whole)
     records = chain.from_iterable(reader.batches())
     if kind is Kind.DATASET:
@@ -80,10 +80,3 @@ def numbered_records(whole: RawInput, kind: Kind, wanted: int | None = None) -> 
         return iter(found)
     value = found[0][1] if len(found) == 1 else [value for _, value in found]
     return enumerate(listed_requests(value), 1)
-
-
-def _body(log: Log, call: LoggedCall, number: int, wanted: int | None) -> object:
-    try:
-        return log.body(call) if wanted in (number, None) else None
-    except InputError as error:
-        return error

@@ -43,6 +43,15 @@ def long_row_error(place: str = "") -> InputError:
     return InputError(f"{place}the row is longer than the limit of {LONGEST_ROW:,} characters")
 
 
+def at_least(length: int, pieces: Iterator[str]) -> str:
+    """Join the next pieces, until there are `length` characters or the pieces end."""
+    taken = []
+    while length > 0 and (piece := next(pieces, None)) is not None:
+        taken.append(piece)
+        length -= len(piece)
+    return "".join(taken)
+
+
 def line_batches(pieces: Iterable[str]) -> Iterator[list[str]]:
     """Regroup a text into lists of lines, each with its line end. A list may be empty.
 

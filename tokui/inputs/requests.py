@@ -48,31 +48,32 @@ def requests_in(opened: RawInput, kind: Kind) -> Requests:
     if kind is Kind.LOG:
         from tokui.inputs.logs.reader import Log
 
-        found = Log(opened).read().requests()
+        log = Log(opened).read()
+        calls = enumerate(map(log.body_or_error, log.calls), 1)
+        found = [*_of_records(calls, "call"), *log.line_errors()]
     elif kind is Kind.DATASET and not _is_json(opened):
-        found = _of_records(chain(*RowReader(opened).batches()), "row")
+        found = [*_of_records(chain(*RowReader(opened).batches()), "row")]
     else:
         text = opened.read()
         try:
             return read_requests(text, named_lines=bool(opened.suffixes & LINE_SUFFIXES))
         except JsonError as error:
-            raise InputError(f"{opened.name}: {error}") from error
-    return _at_least_one([*found] or [InputError(f"{opened.name} has no request")])
+            raise error.at(opened.name) from error
+    return _at_least_one(found or [InputError(f"{opened.name} has no request")])
 
 
-def read_requests(text: str, position: int | None = None, *, named_lines: bool = False) -> Requests:
+def read_requests(text: str, *, named_lines: bool = False) -> Requests:
     """The requests in a text. Plain text is one user message.
 
-    Of several requests, a `position` chooses the one that is there, or the nearest one above.
     With `named_lines`, the file's name says that it is JSON Lines, so its first line may be cut.
     Raises `JsonError` if the only request is half typed or has the wrong shape.
     """
     source = without_fence(text)
     is_json = _OPENING.match(source, value_start(source))
     if (is_json or named_lines) and _is_request_lines(source):
-        return _at_least_one([*_on_lines(source, position)])
+        return _at_least_one([*_on_lines(source)])
     if is_json:
-        return _at_least_one(_whole(source, text, position))
+        return _at_least_one(_whole(source, text))
     return [Request.of_text(text, *([_TEXT_AROUND] if _MESSAGES.search(text) else []))]
 
 
@@ -92,7 +93,7 @@ def _at_least_one(found: Requests) -> Requests:
 
 def _is_json(opened: RawInput) -> bool:
     reader = RowReader(opened)
-    next(reader.batches(last_time=False), None)
+    reader.peek(1)
     return reader.syntax in (Syntax.JSON, Syntax.JSON_LINES)
 
 
@@ -100,13 +101,13 @@ def _of_records(records: Iterable[Record], noun: str) -> Iterator[Request | Inpu
     for number, value in records:
         for request in [value] if isinstance(value, InputError) else read_values(value):
             if isinstance(request, InputError):
-                yield InputError(f"{noun} {number:,}: {request.cause}", cure=request.cure)
+                yield request.at(f"{noun} {number:,}")
             else:
                 request.item = number
                 yield request
 
 
-def _whole(source: str, text: str, position: int | None) -> Requests:
+def _whole(source: str, text: str) -> Requests:
     try:
         value = parse_json(source)
     except (TooDeepError, UnfinishedError):
@@ -121,7 +122,7 @@ def _whole(source: str, text: str, position: int | None) -> Requests:
         return [Request.of_text(text, f"Counted as one user message, not as a request ({error}).")]
     if not holds_requests(value):
         return [Request.of_text(text, _NO_MESSAGES)]
-    return list(read_values(value, JsonLocation(JsonSource(source)), position))
+    return list(read_values(value, JsonLocation(JsonSource(source))))
 
 
 def _is_request_lines(text: str) -> bool:
@@ -132,13 +133,9 @@ def _is_request_lines(text: str) -> bool:
     return any(holds_requests(parse_line(line[0].rstrip())) for line in lines)
 
 
-def _on_lines(text: str, position: int | None) -> Iterator[Request | InputError]:
-    lines = [*_FILLED_LINE.finditer(text)]
-    if position is not None:
-        next_line = text.find("\n", position) % (len(text) + 1)
-        lines = [line for line in lines if line.start() <= next_line][-1:] or lines[:1]
+def _on_lines(text: str) -> Iterator[Request | InputError]:
     number, counted = 1, 0
-    for line in lines:
+    for line in _FILLED_LINE.finditer(text):
         stop_if_cancelled()
         gap, counted = text[counted : line.start()], line.end()
         number += gap.count("\n") + gap.count("\r") - gap.count("\r\n")
@@ -147,7 +144,7 @@ def _on_lines(text: str, position: int | None) -> Iterator[Request | InputError]
         except JsonError as error:
             yield error
             continue
-        for request in read_values(value, JsonLocation(JsonSource(text, line.start())), position):
+        for request in read_values(value, JsonLocation(JsonSource(text, line.start()))):
             if isinstance(request, Request):
                 request.line = number
             yield request

@@ -3,8 +3,9 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from enum import StrEnum
-from itertools import chain
+from itertools import chain, islice
 from typing import BinaryIO
 
 from tokui.errors import InputError
@@ -12,7 +13,15 @@ from tokui.inputs.csv_rows import csv_rows
 from tokui.inputs.json_array import json_items
 from tokui.inputs.parquet_rows import parquet_rows
 from tokui.inputs.raw import RawInput
-from tokui.inputs.records import BATCH_CHARACTERS, MARK_BAD_BYTES, Batches, json_lines, parse_line
+from tokui.inputs.records import (
+    BATCH_CHARACTERS,
+    MARK_BAD_BYTES,
+    Batches,
+    Record,
+    at_least,
+    json_lines,
+    parse_line,
+)
 from tokui.inputs.streams import DamagedFileError, first_bytes
 from tokui.text.io.files import MAX_BYTES, too_large
 from tokui.text.json_positions import value_start
@@ -74,6 +83,11 @@ class RowReader:
                 yield batch
             yield [(last + 1, error) for error in damage]
 
+    def peek(self, count: int) -> list[Record]:
+        """The first rows. `syntax` is known afterwards, and a pipe is not used up."""
+        with closing(self.batches(last_time=False)) as batches:
+            return [*islice(chain.from_iterable(batches), count)]
+
     def _parquet(self, stream: BinaryIO, first: int) -> Batches:
         if (size := self._file.size) is None:
             cause = f"{self._file.name}: Parquet cannot be read from a pipe"
@@ -86,9 +100,9 @@ class RowReader:
         return parquet_rows(stream, self._file.name, first, done)
 
     def _text(self, rest: Iterator[str], first: int) -> Batches:
-        head = "".join(_up_to(_HEAD_CHARACTERS, rest))
+        head = at_least(_HEAD_CHARACTERS, rest)
         if _FENCE.match(head, value_start(head)):
-            if len(head := head + "".join(_up_to(MAX_BYTES, rest))) > MAX_BYTES:
+            if len(head := head + at_least(MAX_BYTES, rest)) > MAX_BYTES:
                 raise too_large(self._file.name)
             head, self.is_fenced = without_fence(head), True
         starts = range(0, len(head), BATCH_CHARACTERS)  # a string or a fenced text is all head
@@ -139,12 +153,6 @@ def without_fence(text: str) -> str:
             return text
         inside = inside[: closing.start()]
     return text[: opening.start()] + " " * (len(opening[0]) - 1) + "\n" + inside
-
-
-def _up_to(length: int, pieces: Iterator[str]) -> Iterator[str]:
-    while length > 0 and (piece := next(pieces, None)) is not None:
-        length -= len(piece)
-        yield piece
 
 
 def _until_damage(pieces: Iterator[str], damage: list[InputError]) -> Iterator[str]:

@@ -115,4 +115,4 @@ def _naming_errors(side: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{side}: {error.cause}", cure=error.cure) from error
+        raise error.at(side) from error

@@ -20,13 +20,11 @@ from tokui.analysis.logs.tree import (
 from tokui.analysis.outline.request_tree import request_rows
 from tokui.analysis.outline.source import Arrangement, SourceOptions
 from tokui.analysis.outline.tree import BY_TOKENS, SYNTAX, Node, Outline, in_order, walk
-from tokui.analysis.requests import RequestMeter
-from tokui.chat.model_choice import encodings_by_model
+from tokui.analysis.requests import RequestMeter, own_encodings
 from tokui.chat.report import ChatReport, Part, message_part, tool_part
 from tokui.chat.request import Request
 from tokui.count import EXACT, Count, estimate, lowest
 from tokui.encodings.base import Encoding
-from tokui.encodings.loader import load_encoding
 from tokui.errors import InputError, TokuiError
 from tokui.inputs.input import Input
 from tokui.inputs.logs.calls import COMPACTED, LACKING, is_whole
@@ -54,12 +52,7 @@ class FollowedLog:
         self._report: LogReport | None = None
         self._format: object = None
         self._is_reading = False
-
-        def load(name: str | None) -> Encoding:
-            is_own = name and not options.encoding_was_chosen
-            return load_encoding(name or "", options.settings) if is_own else options.encoding
-
-        own = encodings_by_model(load, options.settings, lambda warning: None)
+        own = own_encodings(options.encoding, options.settings, options.encoding_was_chosen, {})
         self._meter = RequestMeter(own, options.settings)
 
     def read(self, progress: Progress) -> None:

@@ -95,25 +95,16 @@ def read_value(value: Any, location: JsonLocation = NOWHERE) -> Request:
     return request
 
 
-def read_values(
-    value: Any, location: JsonLocation = NOWHERE, position: int | None = None
-) -> Iterator[Request | InputError]:
-    """Each request in a parsed JSON value, or the error in it.
-
-    Of a list, a `position` chooses the request there.
-    """
+def read_values(value: Any, location: JsonLocation = NOWHERE) -> Iterator[Request | InputError]:
+    """Each request in a parsed JSON value, or the error in it."""
     if not (items := _items_of(value)):
         yield _request_or_error(value, location)
         return
     batch = Fields(value, location) if isinstance(value, dict) else None
     listed, unread = (batch.take("requests")[1], batch.unread()) if batch else (location, ())
-    indexes = range(len(items))
-    if position is not None:
-        last = max((i for i in indexes if listed.child(i).position <= position), default=0)
-        indexes = range(last, last + 1)
-    for index in indexes:
+    for index, item in enumerate(items):
         stop_if_cancelled()
-        request = _request_or_error(items[index], listed.child(index))
+        request = _request_or_error(item, listed.child(index))
         if isinstance(request, Request):
             request.item = index + 1
             request.unread += unread

@@ -1,20 +1,20 @@
 """`tokui chat`: count a chat request, part by part."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
+from tokui.analysis.requests import RequestMeter
 from tokui.chat.api_count import remote_model, with_api_count
 from tokui.chat.as_json import SECOND_REPLY_HINT, as_data
-from tokui.chat.counting import analyse_each
 from tokui.chat.framing.openai import has_openai_framing
 from tokui.chat.not_counted import NotCounted
 from tokui.chat.report import INCOMPLETE, ChatOptions, ChatReport, Method
 from tokui.chat.request import Request
 from tokui.chat.templates.rendering import template_arguments
-from tokui.cli.shared.chat_options import read_template, request_encodings
+from tokui.cli.shared.chat_options import read_template, request_meter
 from tokui.cli.shared.inputs import with_source
 from tokui.cli.shared.options import EncodingChoice, WholeNumber, json_option, with_encoding
 from tokui.cli.shared.output import drawing_width, note, show, styles, width, write, write_json
@@ -138,16 +138,16 @@ def command(
         window,
         Plan(calls, cache_hit=cache_hit, batch=batch),
     )
-    encoding_for = request_encodings(choice)
-    reports = list(analyse_each(requests, encoding_for, choice.settings, options))
+    meter = request_meter(choice, options)
+    reports = [*map(meter.report, requests)]
     failure = _ask_each(reports, choice) if remote else None
 
     if labelled:
-        _show_labels(reports, encoding_for, options, choice, as_json, errors)
+        _show_labels(reports, meter, as_json, errors)
     elif as_json:
         write_json(as_data(reports, prompts=render) | _left_out(errors))
     elif render:
-        _render(reports[0], encoding_for(requests[0]))
+        _render(reports[0], meter.encoding_for(requests[0]))
     elif len(reports) > 1:
         show(requests_table(reports, styles(choice.settings)))
         _warn(reports)
@@ -241,20 +241,15 @@ def _might_not_fit(report: ChatReport) -> bool:
 
 
 def _show_labels(
-    reports: Sequence[ChatReport],
-    encoding_for: Callable[[Request], Encoding],
-    options: ChatOptions,
-    choice: EncodingChoice,
-    as_json: bool,
-    errors: list[str],
+    reports: Sequence[ChatReport], meter: RequestMeter, as_json: bool, errors: list[str]
 ) -> None:
     from tokui.analysis.datasets.labels import label_request
     from tokui.render.reports.chat.labels import labels_report
 
-    each = [label_request(r.request, encoding_for(r.request), options) for r in reports]
+    each = [label_request(r.request, meter.encoding_for(r.request), meter.options) for r in reports]
     if not as_json:
-        encoding = encoding_for(reports[0].request)
-        show(labels_report(each[0], encoding, styles(choice.settings), drawing_width()))
+        encoding = meter.encoding_for(reports[0].request)
+        show(labels_report(each[0], encoding, styles(meter.settings), drawing_width()))
         _warn(reports)
         return
     data = as_data(reports)

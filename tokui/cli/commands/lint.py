@@ -10,6 +10,7 @@ from tokui.analysis.requests import RequestMeter
 from tokui.analysis.savings import NO_FIX, SUGGESTIONS, Rule, Savings, combined_totals, find_savings
 from tokui.analysis.savings.report import savings_as_json, totals_as_json
 from tokui.analysis.savings.requests import as_json_lines, request_savings
+from tokui.chat.report import ChatOptions
 from tokui.cli.shared.chat_options import request_meter
 from tokui.cli.shared.inputs import with_sources
 from tokui.cli.shared.options import EncodingChoice, exclude_option, json_option, with_encoding
@@ -97,7 +98,7 @@ def command(
     if fix and files.several:
         raise click.UsageError("--fix prints one text. Give one file, a pipe or -t TEXT.")
     plan, ignored = Plan(calls, cache_hit=cache_hit, batch=batch), set(map(Rule, ignore))
-    meter = request_meter(choice, plan)
+    meter = request_meter(choice, ChatOptions(plan=plan))
     prices: list[Price | None] = []
 
     def lint(source: Input) -> _Linted:

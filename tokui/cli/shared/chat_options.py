@@ -11,7 +11,6 @@ from tokui.cli.shared.options import EncodingChoice
 from tokui.cli.shared.output import note
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
-from tokui.models.plan import Plan
 from tokui.text.io.files import read_file
 
 
@@ -22,10 +21,9 @@ def request_encodings(choice: EncodingChoice) -> Callable[[Request], Encoding]:
     return lambda request: choice.load(None)
 
 
-def request_meter(choice: EncodingChoice, plan: Plan | None = None) -> RequestMeter:
+def request_meter(choice: EncodingChoice, options: ChatOptions | None = None) -> RequestMeter:
     """Counts requests as `chat` does."""
-    options = ChatOptions(plan=plan or Plan())
-    return RequestMeter(request_encodings(choice), choice.settings, options)
+    return RequestMeter(request_encodings(choice), choice.settings, options or ChatOptions())
 
 
 def read_template(path: Path | None) -> str | None:

@@ -4,7 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from io import IncrementalNewlineDecoder
 from itertools import chain, islice
 from tempfile import SpooledTemporaryFile
@@ -32,8 +32,7 @@ def json_lines_of(log: RawInput, opened: ExitStack, *, is_recording: bool = Fals
         pieces = _as_lines(recorded_lines(log.read()))
     else:
         rows = RowReader(log)
-        with closing(rows.batches(last_time=False)) as batches:
-            next(batches, None)
+        rows.peek(1)
         if rows.syntax is not Syntax.JSON_LINES:
             pieces = _as_lines(_requests_of(rows))
         elif rows.is_fenced:

@@ -3,7 +3,6 @@
 import heapq
 import os
 import weakref
-from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -123,17 +122,15 @@ class Log:
         """A call's request. Raises `InputError` if the log does not have it, or it is wrong."""
         return read_value(self.body(call))
 
-    def requests(self) -> Iterator[Request | InputError]:
-        """Each call's request or the reason that it has none, and then each broken line."""
-        for number, call in enumerate(self.calls, 1):
-            try:
-                request = self.request(call)
-            except InputError as error:
-                yield InputError(f"call {number:,}: {error.cause}", cure=error.cure)
-            else:
-                request.item = number
-                yield request
-        yield from (InputError(f"line {place[0]:,}: {cause}") for place, cause in self.errors)
+    def body_or_error(self, call: LoggedCall) -> Any:
+        """A call as a row: the JSON of its request, or else the reason that it has none."""
+        try:
+            return self.body(call)
+        except InputError as error:
+            return error
+
+    def line_errors(self) -> list[InputError]:
+        return [InputError(f"line {place[0]:,}: {cause}") for place, cause in self.errors]
 
     def numbered(self, number: int) -> LoggedCall:
         if not 1 <= number <= len(calls := self.calls):
