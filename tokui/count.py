@@ -104,6 +104,10 @@ def figure(number: int, trust: Trust = EXACT) -> str:
     return marked(f"{number:,}" if number >= 0 else f"−{-number:,}", trust)
 
 
+def signed(change: int) -> str:
+    return f"{'−' if change < 0 else '+'}{abs(change):,}"
+
+
 def counted(number: int, noun: str, trust: Trust = EXACT) -> str:
     """A number with its noun: "1 token", "~2 tokens"."""
     return f"{figure(number, trust)} {noun}{'' if number == 1 else 's'}"

@@ -8,6 +8,7 @@ from itertools import filterfalse
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
 
+IGNORED_LABEL = -100  # the label that a trainer's loss ignores
 LABELS_FIELD = "labels"
 ID_FIELD_NAMES = "input_ids|ids|prompt_token_ids|token_ids|output_token_ids|output_ids"
 

@@ -11,6 +11,8 @@ from tokui.inputs.input import Input
 from tokui.progress import Progress, stop_if_cancelled
 from tokui.text.io.files import BinaryFileError
 
+_LISTED = 5  # skipped files that the notes name
+
 T = TypeVar("T")
 CountText = Callable[[Iterable[str]], int]  # such as `Encoding.count_stream`
 
@@ -36,12 +38,16 @@ class FileBatch(Generic[T]):
         if self.has_folder and not (self.results or self.errors):
             raise InputError("nothing was checked: no text file was found")
 
-    def notes(self, most_skipped: int = 5) -> list[str]:
+    def notes(self) -> list[str]:
         """Lines for the user about what was left out. The errors are not among them."""
-        lines = [f"{name}: skipped, a {what}" for name, what in self.skipped[:most_skipped]]
-        if len(self.skipped) > most_skipped:
-            lines.append(f"and {len(self.skipped) - most_skipped:,} more skipped")
+        lines = [f"{name}: skipped, a {what}" for name, what in self.skipped[:_LISTED]]
+        if len(self.skipped) > _LISTED:
+            lines.append(f"and {len(self.skipped) - _LISTED:,} more skipped")
         return [*self.warnings, *lines]
+
+    def left_out_as_json(self) -> dict[str, object]:
+        skipped = [{"path": name, "reason": what} for name, what in self.skipped]
+        return {"skipped": skipped, "errors": self.errors}
 
 
 def find_files(

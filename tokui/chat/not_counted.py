@@ -65,15 +65,6 @@ def schema_keywords(schema: Any) -> Iterator[tuple[str, Any]]:
             yield key, value
 
 
-def texts_in(value: Any) -> Iterator[str]:
-    """Every string value in some JSON."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from texts_in(inner)
-
-
 def _describe(what: str, places: Counter[str]) -> str:
     first, *others = places
     if not first and not others:

@@ -235,7 +235,7 @@ def tool_part(
     if reading is None:
         members = {"name": tool.name, "description": tool.description}
         reading = (Segment(compact(members | {"parameters": tool.parameters})),) if tokens else ()
-    label = f"{tool.namespace}.{tool.name}" if tool.namespace else tool.name
+    label = tool.full_name
     return Part(PartKind.TOOL, label, tokens, tool.location, tool, (), reading, framing_before)
 
 

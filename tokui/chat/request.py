@@ -221,8 +221,16 @@ class Tool:
         return f"tool {self.name}"
 
     @property
+    def full_name(self) -> str:
+        return f"{self.namespace}.{self.name}" if self.namespace else self.name
+
+    @property
     def is_function(self) -> bool:
         return self.kind is ToolKind.FUNCTION
+
+    def option(self, name: str) -> Any:
+        """The value of an option, or None if the tool does not have it."""
+        return next((json.loads(o.value) for o in self.options if o.name == name), None)
 
     def each_parameter(self) -> Iterator[tuple[str, Any, JsonLocation]]:
         """The name, JSON Schema and location of each parameter."""

@@ -10,11 +10,12 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from tokui.analysis.datasets.many_texts import WordCache
+from tokui.analysis.ids import IGNORED_LABEL
 from tokui.chat.formats.common.turns import is_plain_turn
 from tokui.chat.report import ChatOptions
 from tokui.chat.request import Message, Request
 from tokui.chat.templates.attribution import TextKind, TextPlace, find_places
-from tokui.chat.templates.rendering import Rendering, render_request
+from tokui.chat.templates.rendering import Rendering, render_request, template_variables
 from tokui.chat.templates.replies import ReplyFinder, reply_finder
 from tokui.chat.templates.report import TemplateLoss, not_in_prompt, template_losses
 from tokui.chat.templates.sandbox import (
@@ -29,7 +30,6 @@ from tokui.errors import InputError
 from tokui.progress import stop_if_cancelled
 from tokui.text.utf8 import size
 
-MASKED = -100  # the label that a trainer's loss ignores
 _MOST_STOPS = 3  # a template that passes its limits on more rows than this ends the run
 _GENERATION_TAG = re.compile(r"\{%[-+]?\s*generation\s*[-+]?%\}")
 
@@ -79,7 +79,7 @@ class Labels(NamedTuple):
     @property
     def labels(self) -> list[int]:
         """For each token, its id if it is trained, and otherwise -100."""
-        labels = [MASKED] * len(self.tokens)
+        labels = [IGNORED_LABEL] * len(self.tokens)
         for run in self.trained:
             labels[run.start : run.stop] = self.tokens.ids[run.start : run.stop]
         return labels
@@ -124,13 +124,7 @@ class Labeller:
         self._count = self.encoding.configured(bos_eos=False).count
         self._words = WordCache(self.encoding)
         self._options = replace(options, generation_prompt=False)
-        self._shared = {
-            **self.template.tokens,
-            "documents": None,
-            "add_generation_prompt": False,
-            **options.arguments,
-            "tools": None,
-        }
+        self._shared = template_variables(Request(()), self.template, self._options)
         self._stops = 0
 
     def render(self, request: Request) -> TrainingText:

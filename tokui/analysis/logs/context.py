@@ -95,9 +95,8 @@ def _add_block(
     elif block.tools:  # they are given in a message, and counted together
         sizes = [len(tool.description) + len(tool.schema) + len(tool.name) for tool in block.tools]
         for tool, share in zip(block.tools, shared_out(tokens, sizes), strict=True):
-            name = f"{tool.namespace}.{tool.name}" if tool.namespace else tool.name
             texts = [tool.description, tool.schema]
-            contents.items.append(ContextItem(TOOLS, name, texts, share, 0, tool=tool))
+            contents.items.append(ContextItem(TOOLS, tool.full_name, texts, share, 0, tool=tool))
     elif tokens or block.text:
         label = first_words(block.text) or f"({block.label or 'only spaces'})"
         group = message.role

@@ -3,7 +3,6 @@
 No tokenizer is used here. Sizes are in characters, and the bills turn them into tokens.
 """
 
-import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from tokui.analysis.diff.block_causes import block_cause
 from tokui.analysis.diff.blocks import PromptBlock, uncounted_blocks
 from tokui.analysis.diff.cache import RequestPair, breakpoints, kept_after_changes
 from tokui.analysis.diff.setting_changes import implied_changes, setting_changes
+from tokui.chat.formats.common.fields import lifetime
 from tokui.chat.request import Request
 from tokui.models.figures import CacheRules
 
@@ -128,15 +128,11 @@ def asked_lifetime(prompt: CachedPrompt) -> int | None:
     """The seconds that a request asks OpenAI to keep its entry for."""
     options = prompt.request.setting("prompt_cache_options")
     ttl = options.get("ttl") if isinstance(options, dict) else None
-    found = re.fullmatch(
-        r"(\d{1,4})([mh])", str(ttl or prompt.request.setting("prompt_cache_retention"))
-    )
-    return found and int(found[1]) * (60 if found[2] == "m" else 3600)
+    return lifetime(str(ttl or prompt.request.setting("prompt_cache_retention")))
 
 
 def _matching(old: CachedPrompt, new: CachedPrompt) -> int:
-    pairs = enumerate(zip(old.keys, new.keys, strict=False))
-    return next((index for index, (a, b) in pairs if a != b), min(len(old.keys), len(new.keys)))
+    return distance.Prefix.similarity(old.keys, new.keys)
 
 
 def _text(block: PromptBlock) -> str:

@@ -13,7 +13,7 @@ from tokui.analysis.outline.prose import ProseReader, first_words, move_into
 from tokui.analysis.outline.tree import SYNTAX, Excerpt, Limits, Node, branch, walk
 from tokui.analysis.requests import CountedRequests, find_string
 from tokui.chat.report import ChatReport, Mark, Method, Part, PartKind, Segment
-from tokui.chat.request import ContentBlock, Message, Request, Tool, spaced
+from tokui.chat.request import NOWHERE, ContentBlock, Message, Request, Tool, spaced
 from tokui.count import estimate
 from tokui.encodings.base import Encoding
 from tokui.text.embedded import json_string
@@ -56,9 +56,8 @@ class RequestTrees:
         if encoding not in self._counters:
             count = lru_cache(maxsize=1 << 15)(encoding.configured(bos_eos=False).count)
             self._counters[encoding] = TokenLocator(encoding), count
-        rows = _RequestTree(report, *self._counters[encoding], self._scanner, limits).rows(
-            self._with_places
-        )
+        tools = *self._counters[encoding], self._scanner
+        rows = _RequestTree(report, *tools, limits, self._with_places).rows()
         for number, node in enumerate(walk(Node("", 0, rows))):
             node.key = number
         return rows
@@ -86,15 +85,20 @@ class _RequestTree:
         count: Callable[[str], int],
         scanner: MarkdownScanner,
         limits: Limits,
+        with_places: bool,
     ) -> None:
         self._report, self._locator, self._count = report, locator, count
-        self._scanner, self._limits = scanner, limits
+        self._scanner, self._limits, self._with_places = scanner, limits, with_places
         self._trust = report.parts_trust
         self._tool_trust = self._trust if self._trust.caveats else self._trust & _SHARED_OUT
 
-    def rows(self, with_places: bool) -> list[Node]:
+    def _located(self, location: JsonLocation) -> JsonLocation:
+        """Where to look for a row's place. Without a source text, nothing is searched."""
+        return location if self._with_places else NOWHERE
+
+    def rows(self) -> list[Node]:
         report = self._report
-        nodes = [self._part(part, with_places) for part in report.parts]
+        nodes = [self._part(part) for part in report.parts]
         for point in report.breakpoints:
             nodes[point.part].mark = BREAKPOINT + " too short" * report.is_too_short(point)
         starts = sorted(node.start for node in nodes if node.cut)
@@ -118,31 +122,31 @@ class _RequestTree:
         group.excerpt = partial(_reading, self._report, label, [node.target for node in nodes])
         return group
 
-    def _part(self, part: Part, with_places: bool) -> Node:
+    def _part(self, part: Part) -> Node:
         report, subject = self._report, part.subject
         node = Node(part.label, part.tokens, kind=part.kind.value, trust=self._trust, target=part)
         node.excerpt = partial(_reading, report, part.label, [part])
         if part is report.parts[-1]:  # it is spread over the whole prompt
             node.kind, node.excerpt = SYNTAX, partial(_reading, report, "the prompt", None)
-        elif with_places and (part.location.path != report.request.location.path or subject):
-            _place(node, part.location)
+        elif part.location.path != report.request.location.path or subject:
+            _place(node, self._located(part.location))
         node.hint, node.mark = first_words(part.excerpt), "deferred" * part.deferred
         if part.tokens and subject and self._limits.allow_node():
             if isinstance(subject, Tool):
-                _fit(node, self._in_tool(subject, with_places), "(name and syntax)")
+                _fit(node, self._in_tool(subject), "(name and syntax)")
             else:
                 _fit(node, self._in_message(part, subject), "(syntax)")
         return node
 
-    def _in_tool(self, tool: Tool, with_places: bool) -> list[Node]:
-        location = tool.schema_location if with_places else JsonLocation()
+    def _in_tool(self, tool: Tool) -> list[Node]:
+        location = self._located(tool.schema_location)
         nodes = self._parameters(tool.parameters, location, 2)
         if text := tool.description:
             node = Node("description", self._count(text), kind="key", trust=self._tool_trust)
             node.hint, node.excerpt = first_words(text), partial(Excerpt, tool.name, text)
             beside = JsonLocation(location.source, (*location.path[:-1], "description"))
             member = find_string(beside, text) if beside.member else None
-            if member := member or (find_string(tool.location, text) if with_places else None):
+            if member := member or find_string(self._located(tool.location), text):
                 _place_member(node, member)
             _fit(node, self._prose(text, tool.location, member), "(syntax)")
             nodes.insert(0, node)
@@ -176,10 +180,10 @@ class _RequestTree:
             node = Node(_block_label(block), tokens, kind=BLOCK, trust=self._trust)
             node.hint = first_words(block.call.text if block.call else block.text)
             node.excerpt = partial(Excerpt, node.label, block.text) if block.text else None
-            _place(node, block.location)
+            _place(node, location := self._located(block.location))
             if not block.call and block.text.strip() in read:
-                member = None if block.hidden else find_string(block.location, block.text)
-                _fit(node, self._prose(block.text, block.location, member), "(syntax)")
+                member = None if block.hidden else find_string(location, block.text)
+                _fit(node, self._prose(block.text, location, member), "(syntax)")
             if block.location.path == message.location.path:
                 node.cut = None
             nodes.append(node)

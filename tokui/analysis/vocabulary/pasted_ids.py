@@ -9,13 +9,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
-from tokui.analysis.ids import ID_FIELD_NAMES, LABELS_FIELD, id_fields, parse_id_rows
+from tokui.analysis.ids import ID_FIELD_NAMES, IGNORED_LABEL, LABELS_FIELD, id_fields, parse_id_rows
 from tokui.analysis.vocabulary.logprobs import LOGPROB_FIELD, look_up_ids, reply_tokens
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import TokenKind
 from tokui.errors import InputError
-
-IGNORED_LABEL = -100  # PyTorch's ignore_index
 
 _LIST_START = re.compile(
     r"\s*+(?:[\w.]*+\(?\[[\s\[]*+(?:[\w.]++\(\[?)?-?[0-9]|-?[0-9]++[, ]+-?[0-9])"

@@ -6,6 +6,7 @@ from typing import Any
 from tokui.chat.formats.common.blocks import call_block, media_block
 from tokui.chat.formats.common.body import finish_request
 from tokui.chat.formats.common.fields import Fields, lifetime, other_block
+from tokui.chat.formats.common.messages import read_role
 from tokui.chat.formats.common.tools import built_in_tool
 from tokui.chat.request import (
     Api,
@@ -38,9 +39,7 @@ def read(value: Any, location: JsonLocation) -> Request:
     body.ignore(("request_metadata", "performance_config"))
     messages = _messages("system", body, "system", 0) if body.key("system") else []
     for number, item in enumerate(body.objects("messages", what="the messages"), 1):
-        if not (role := item.string("role")):
-            raise item.location.error('a message needs a "role", as a string')
-        messages += _messages(role, item, "content", number)
+        messages += _messages(read_role(item), item, "content", number)
         messages[-1].unread += item.unread()
     config = body.inner("tool_config") or Fields({}, location)
     tools = _tools(config)

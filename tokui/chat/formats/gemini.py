@@ -3,24 +3,11 @@
 from itertools import groupby
 from typing import Any
 
-from tokui.chat.formats.common.blocks import (
-    call_block,
-    media_block,
-    media_kind,
-)
+from tokui.chat.formats.common.blocks import call_block, media_block, media_kind
 from tokui.chat.formats.common.body import finish_request
 from tokui.chat.formats.common.fields import Fields, dicts_in, other_block
 from tokui.chat.formats.common.tools import built_in_tool, each_tool
-from tokui.chat.request import (
-    Api,
-    BlockKind,
-    ContentBlock,
-    Media,
-    Message,
-    Request,
-    Tool,
-    compact,
-)
+from tokui.chat.request import Api, BlockKind, ContentBlock, Media, Message, Request, Tool, compact
 from tokui.text.json_positions import JsonLocation
 from tokui.text.key_names import snake_case
 

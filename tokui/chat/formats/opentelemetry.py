@@ -4,24 +4,12 @@ import contextlib
 from itertools import groupby
 from typing import Any
 
-from tokui.chat.formats.common.blocks import (
-    call_block,
-    media_block,
-    media_kind,
-)
-from tokui.chat.formats.common.body import finish_request, read_messages
+from tokui.chat.formats.common.blocks import call_block, media_block, media_kind
+from tokui.chat.formats.common.body import finish_request
 from tokui.chat.formats.common.fields import Fields, dicts_in, each_object, names, other_block
-from tokui.chat.formats.common.messages import finish, read_system
+from tokui.chat.formats.common.messages import finish, read_message, read_role, read_system
 from tokui.chat.formats.common.tools import each_tool, read_tools
-from tokui.chat.request import (
-    Api,
-    BlockKind,
-    ContentBlock,
-    Media,
-    Message,
-    Request,
-    compact,
-)
+from tokui.chat.request import Api, BlockKind, ContentBlock, Media, Message, Request, compact
 from tokui.text.json_positions import JsonError, JsonLocation, parse_json
 
 NAME = "opentelemetry"
@@ -97,13 +85,9 @@ def _read_messages(items: list[Fields]) -> list[Message]:
     messages = []
     for number, item in enumerate(items, 1):
         if not item.key("parts"):
-            for message in read_messages([item]):
-                message.number = number
-                messages.append(message)
+            messages += read_message(item, number)
             continue
-        if not (role := item.string("role")):
-            raise item.location.error('a message needs a "role", as a string')
-        own = []
+        role, own = read_role(item), []
         for is_result, parts in groupby(item.objects("parts"), _is_result):
             if is_result:
                 own += [_result(part, number) for part in parts]

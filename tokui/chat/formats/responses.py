@@ -2,11 +2,7 @@
 
 from typing import Any
 
-from tokui.chat.formats.common.blocks import (
-    call_block,
-    read_call,
-    read_content,
-)
+from tokui.chat.formats.common.blocks import call_block, read_call, read_content
 from tokui.chat.formats.common.body import finish_request
 from tokui.chat.formats.common.fields import Fields, dicts_in, each_object, other_block
 from tokui.chat.formats.common.messages import finish, read_message, read_system

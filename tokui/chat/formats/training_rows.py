@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from tokui.chat.formats.common.body import finish_request
-from tokui.chat.formats.common.fields import Fields, dicts_in, names
+from tokui.chat.formats.common.fields import Fields, dicts_in, names, texts_in
 from tokui.chat.formats.common.messages import read_system
 from tokui.chat.formats.common.tools import read_tools
 from tokui.chat.formats.common.turns import (
@@ -39,6 +39,7 @@ _TRAINING_WORDS = re.compile(
     "reason|think|thought|analysis|rationale|answer|response|output|completion|solution|chosen|"
     "rejected|prompt|question|instruction|input|context|system|history|tools|message|conversation"
 )
+_LISTED = 20  # fields that a message names
 _PLAIN_PAIR = (
     "The prompt and its reply are counted as a conversation. "
     "`tokui dataset` joins two texts with no chat template, unless you add --as-chat."
@@ -310,7 +311,7 @@ def may_be_trained(name: str, value: Any, examples: Sequence[Example]) -> bool:
     if name in _ABOUT_THE_ROW or name.endswith("_id") or not isinstance(value, str | list | dict):
         return False
     is_likely = _TRAINING_WORDS.search(name) and not name.endswith(("_type", "_model", "_source"))
-    texts = [text for text in _strings(value) if is_likely or _is_like_prose(text)]
+    texts = [text for text in texts_in(value) if is_likely or _is_like_prose(text)]
     counted = [text for example in examples for text in _texts(example)] if texts else []
     # A column often repeats the prompt, or holds the whole row as some template prints it.
     return any(
@@ -323,10 +324,10 @@ def quoted_name(name: str) -> str:
     return f'"{name[:60]}"'
 
 
-def listed_fields(keys: Sequence[str], most: int = 20) -> str:
-    more = f" and {len(keys) - most:,} more" if len(keys) > most else ""
+def listed_fields(keys: Sequence[str]) -> str:
+    more = f" and {len(keys) - _LISTED:,} more" if len(keys) > _LISTED else ""
     noun = "the field" if len(keys) == 1 else "the fields"
-    return f"{noun} {', '.join(map(quoted_name, keys[:most]))}{more}" if keys else "no fields"
+    return f"{noun} {', '.join(map(quoted_name, keys[:_LISTED]))}{more}" if keys else "no fields"
 
 
 def _has_trainers_signs(row: Json) -> bool:
@@ -369,13 +370,3 @@ def _has_all(text: str, parts: Sequence[str]) -> bool:
 
 def _is_like_prose(text: str) -> bool:
     return len(text.split(maxsplit=3)) > 3 or (len(text) > 12 and not text.isascii())
-
-
-def _strings(value: Any) -> Iterator[str]:
-    """Every string in some JSON, at any depth."""
-    values = [value]
-    for each in values:
-        if isinstance(each, str):
-            yield each
-        elif isinstance(each, dict | list):
-            values += each.values() if isinstance(each, dict) else each

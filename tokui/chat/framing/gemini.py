@@ -77,7 +77,7 @@ class _Writer:
         self._write_messages(request.messages[opening:])
 
     def _write_tool(self, tool: Tool) -> None:
-        if any(option.name == "input_examples" for option in tool.options):
+        if tool.option("input_examples") is not None:
             self._prompt.not_counted.add("key input_examples", tool.title)
         schema = self._schemas.read(tool.parameters, tool.title)
         match self._rules.form:

@@ -179,7 +179,7 @@ class _Writer:
             prompt.write(f"}} // namespace {current}")
 
     def _function(self, tool: Tool) -> str:
-        if tool.options and any(option.name == "input_examples" for option in tool.options):
+        if tool.options and tool.option("input_examples") is not None:
             self._prompt.not_counted.add("key input_examples", tool.title)
         if tool.type == "custom" and not tool.parameters:  # it takes any text
             return f"{comment(tool.description)}type {tool.name} = (FREEFORM) => any"

@@ -134,7 +134,7 @@ def _message_parts(message: Message, sent: Outgoing) -> Iterator[Json]:
 
 
 def _declaration(tool: Tool, sent: Outgoing) -> Json:
-    if any(option.name == "input_examples" for option in tool.options):
+    if tool.option("input_examples") is not None:
         sent.left_out.append(("key input_examples", tool.title))
     declaration: Json = {"name": tool.name, "description": tool.description}
     return declaration | ({"parametersJsonSchema": tool.parameters} if tool.parameters else {})

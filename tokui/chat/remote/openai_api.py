@@ -145,10 +145,9 @@ def _media(media: Media) -> Json | None:
 
 
 def _tool(tool: Tool, sent: Outgoing) -> Json:
-    options = [option.name for option in tool.options]
-    if "input_examples" in options:
+    if tool.option("input_examples") is not None:
         sent.left_out.append(("key input_examples", tool.title))
-    function: Json = {"type": "function", "name": tool.name, "strict": "strict" in options}
+    function: Json = {"type": "function", "name": tool.name, "strict": bool(tool.option("strict"))}
     function |= {"description": tool.description} if tool.description else {}
     function |= {"defer_loading": True} if tool.deferred else {}
     return function | {"parameters": tool.parameters or None}

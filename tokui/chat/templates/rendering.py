@@ -32,7 +32,7 @@ class Rendering:
 def render_request(request: Request, template: ChatTemplate, options: ChatOptions) -> Rendering:
     if not request.messages:
         raise TemplateError("a chat template needs at least one message")
-    others = _variables(request, template, options)
+    others = template_variables(request, template, options)
     source, turns = template.source(tools=others["tools"] is not None), _turns(request)
     continued = others.pop("continue_final_message", None)
     if continued:
@@ -60,7 +60,7 @@ def template_arguments(pairs: Iterable[str]) -> dict[str, Any]:
     return arguments
 
 
-def _variables(request: Request, template: ChatTemplate, options: ChatOptions) -> Json:
+def template_variables(request: Request, template: ChatTemplate, options: ChatOptions) -> Json:
     """Every variable but the messages. The user's arguments win over the request's."""
     variables: Json = {**template.tokens, "documents": None, "add_generation_prompt": True}
     if request.settings:

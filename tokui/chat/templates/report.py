@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-from tokui.chat.formats.common.fields import names
-from tokui.chat.not_counted import NotCounted, schema_keywords, texts_in
+from tokui.chat.formats.common.fields import names, texts_in
+from tokui.chat.not_counted import NotCounted, schema_keywords
 from tokui.chat.report import (
     INCOMPLETE,
     ChatOptions,
@@ -21,12 +21,7 @@ from tokui.chat.report import (
 )
 from tokui.chat.request import BlockKind, Request, ToolKind, compact
 from tokui.chat.templates.attribution import Placement, TextKind, find_places, tool_texts
-from tokui.chat.templates.rendering import (
-    PASSED_ON,
-    Rendering,
-    listed_tools,
-    render_request,
-)
+from tokui.chat.templates.rendering import PASSED_ON, Rendering, listed_tools, render_request
 from tokui.chat.templates.replies import reply_finder
 from tokui.chat.templates.sandbox import render_each
 from tokui.count import EXACT, counted
@@ -116,9 +111,8 @@ def not_in_prompt(request: Request, prompt: str) -> tuple[str, ...]:
             found.add(f"namespace {tool.name}")
         elif tool.kind is ToolKind.BUILT_IN and not is_printed(tool.written):
             found.add(f"built-in tool {tool.name}")
-        for option in tool.options:
-            if option.name == "input_examples" and not is_printed(json.loads(option.value)):
-                found.add(f"key {option.name}", tool.title)
+        if not is_printed(tool.option("input_examples")):
+            found.add("key input_examples", tool.title)
         for keyword, value in schema_keywords(tool.parameters):
             if keyword not in _STANDARD_KEYWORDS and not is_printed(value):
                 found.add(f"schema keyword {keyword}", tool.title)

@@ -150,14 +150,13 @@ def command(
         _render(reports[0], meter.encoding_for(requests[0]))
     elif len(reports) > 1:
         show(requests_table(reports, styles(choice.settings)))
-        _warn(reports)
+        note(*distinct_remarks(reports, SECOND_REPLY_HINT))
     else:
         colours = styles(choice.settings)
         if shown:
             show(reading(reports[0], colours), "")
         show(parts_table(reports[0], colours, width(piped=100), hint=SECOND_REPLY_HINT))
-    for error in errors[:_LISTED_ERRORS]:
-        note(error)
+    note(*errors[:_LISTED_ERRORS])
     if errors:
         raise InputError(
             f"{len(errors):,} of {len(errors) + len(reports):,} requests could not be read"
@@ -250,7 +249,7 @@ def _show_labels(
     if not as_json:
         encoding = meter.encoding_for(reports[0].request)
         show(labels_report(each[0], encoding, styles(meter.settings), drawing_width()))
-        _warn(reports)
+        note(*distinct_remarks(reports, SECOND_REPLY_HINT))
         return
     data = as_data(reports)
     for fields, labels in zip(data.get("requests", [data]), each, strict=True):
@@ -266,7 +265,7 @@ def _render(report: ChatReport, encoding: Encoding) -> None:
         )
     if report.reading_note:
         note(report.reading_note)
-    _warn([report])
+    note(*distinct_remarks([report], SECOND_REPLY_HINT))
     write(report.prompt)
 
 
@@ -276,8 +275,3 @@ def _left_out(errors: list[str]) -> dict[str, object]:
 
 def _place(request: Request) -> str:
     return f"{request.title}: " if request.title else ""
-
-
-def _warn(reports: Sequence[ChatReport]) -> None:
-    for remark in distinct_remarks(reports, SECOND_REPLY_HINT):
-        note(remark)

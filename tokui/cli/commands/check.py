@@ -95,8 +95,7 @@ def command(
             write(check_markdown(report))
         else:
             show(check_table(report, styles(choice.settings)))
-    for remark in (*report.notes, *report.errors):
-        note(remark)
+    note(*report.notes, *report.errors)
     if report.errors:
         return InputError.exit_code
     return 0 if report.ok else CheckFailedError.exit_code

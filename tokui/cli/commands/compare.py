@@ -101,8 +101,7 @@ def command(
                 report(source.name, done, len(batch.sources))
                 samples += compared(source)
     missing = [sentence for _, price in priced for sentence in plan.missing_prices(price)]
-    for remark in (*batch.notes(), *batch.errors, *missing):
-        note(remark)
+    note(*batch.notes(), *batch.errors, *missing)
     if not samples:
         raise InputError(f"there is no {'line' if lines else 'text file'} to compare")
     if parallel:
@@ -146,10 +145,7 @@ def _as_json(
     result: dict[str, Any] = {"rows": list(map(_record, rows))}
     if samples is not None:
         result["samples"] = [{"name": s.name, "rows": list(map(_record, s.rows))} for s in samples]
-    if batch.has_folder:
-        result["skipped"] = [{"path": name, "reason": what} for name, what in batch.skipped]
-        result["errors"] = batch.errors
-    return result
+    return result | batch.left_out_as_json() if batch.has_folder else result
 
 
 def _pinned(choice: EncodingChoice) -> Sequence[Encoding]:

@@ -144,8 +144,7 @@ def command(
     if counter.caveat:
         rest = ", except for the files that were not sent" if kept else ""
         note(f"{figure(total, counter.trust)} {counter.caveat}{rest}")
-    for remark in (*batch.notes(), *batch.errors, *plan.missing_prices(price)):
-        note(remark)
+    note(*batch.notes(), *batch.errors, *plan.missing_prices(price))
     if pointer:
         note(pointer)
     if not as_json and (bill := _bill(files, plan, price, counter.trust)):
@@ -252,8 +251,7 @@ def _as_json(
         "tokens": _total(files),
         "files": [{"path": file.name, "tokens": file.tokens} for file in files],
         "over": [file.name for file in over],
-        "skipped": [{"path": name, "reason": what} for name, what in batch.skipped],
-        "errors": batch.errors,
+        **batch.left_out_as_json(),
         "warnings": batch.warnings,
     }
 

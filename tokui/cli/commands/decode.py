@@ -58,8 +58,7 @@ def command(
         write_json(_as_json(pasted, pieces))
         return
     write(decoded[0] if len(decoded) == 1 else b"".join(row + b"\n" for row in decoded))
-    for remark in pasted.notes:
-        note(remark)
+    note(*pasted.notes)
 
 
 def _as_json(pasted: PastedIds, pieces: bool) -> dict[str, object]:

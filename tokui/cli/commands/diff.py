@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tokui.analysis.diff import CacheCosts, Diff, Form, Side, diff
+from tokui.analysis.diff import Diff, Form, Side, diff
 from tokui.chat.report import ChatOptions
 from tokui.chat.request import Request
 from tokui.cli.shared.chat_options import read_template, request_encodings
@@ -17,7 +17,6 @@ from tokui.errors import CheckFailedError
 from tokui.inputs.input import Input
 from tokui.models.plan import Plan
 from tokui.render.reports.diff import report
-from tokui.text.position import Place
 
 _LISTED = 20
 
@@ -94,8 +93,8 @@ def _as_json(found: Diff) -> dict[str, object]:
         "b_tokens": found.b_tokens,
         "cause": found.cause and found.cause.words,
         "cause_kind": found.cause and found.cause.kind,
-        "a_place": _place(found.a_place),
-        "b_place": _place(found.b_place),
+        "a_place": found.a_place and found.a_place._asdict(),
+        "b_place": found.b_place and found.b_place._asdict(),
         "within": found.within or None,
         "a_cost": a_cost,
         "b_cost": b_cost,
@@ -104,9 +103,9 @@ def _as_json(found: Diff) -> dict[str, object]:
             "written_tokens": None if found.cache.reusable is None else found.cache.written,
             "advice": found.cache.advice or None,
             "warnings": found.cache.warnings,
-            "cost": _costs(costs),
+            "cost": costs and costs._asdict(),
             "calls": found.plan.calls,
-            "cost_of_calls": _costs(costs and costs.times(found.plan.calls)),
+            "cost_of_calls": costs and costs.times(found.plan.calls)._asdict(),
         },
         "changes": [
             {"removed": _range(found.a, *change[:2]), "added": _range(found.b, *change[2:])}
@@ -114,18 +113,6 @@ def _as_json(found: Diff) -> dict[str, object]:
         ],
         "notes": found.notes,
     }
-
-
-def _place(place: Place | None) -> dict[str, int] | None:
-    if place is None:
-        return None
-    return {"line": place.line, "column": place.column, "position": place.position}
-
-
-def _costs(costs: CacheCosts | None) -> dict[str, float] | None:
-    if costs is None:
-        return None
-    return {"expected": costs.expected, "hit": costs.hit, "miss": costs.miss}
 
 
 def _range(side: Side, first: int, last: int) -> dict[str, object]:

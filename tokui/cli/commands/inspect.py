@@ -1,6 +1,7 @@
 """`tokui inspect`."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 from itertools import chain, islice
 
 import click
@@ -69,7 +70,7 @@ def command(
 
 
 def _write_json(inspector: Inspector, pieces: Iterable[str], raw: bool) -> None:
-    encoding, counts = inspector.encoding, inspector.counts
+    encoding = inspector.encoding
     records = inspector.records(pieces, raw=raw)
     first = list(islice(records, _READ_FIRST))
     write_json(
@@ -78,12 +79,6 @@ def _write_json(inspector: Inspector, pieces: Iterable[str], raw: bool) -> None:
             **encoding.trust.as_json(),
             "tokens": chain(first, records),
             "dropped": inspector.dropped(),
-            "counts": lambda: {
-                "tokens": counts.tokens,
-                "characters": counts.characters,
-                "graphemes": counts.graphemes,
-                "bytes": counts.bytes,
-                "split_characters": counts.split_characters,
-            },
+            "counts": lambda: asdict(inspector.counts),
         }
     )

@@ -146,8 +146,7 @@ def command(
         left = (t.rule for t in results[0][1].savings.totals if t.fixable > t.safe)
         if rules := [f"--also {r}" for r in left if r not in also and r not in SUGGESTIONS]:
             remarks.append(f"fixes that can change the meaning need {' '.join(rules)}")
-    for remark in remarks:
-        note(remark)
+    note(*remarks)
     return InputError.exit_code if files.errors else CheckFailedError.exit_code if failures else 0
 
 
@@ -190,6 +189,5 @@ def _files_as_json(files: FileBatch[_Linted], dollars: float | None) -> dict[str
             {"path": source.name} | savings_as_json(linted.savings, linted.dollars)
             for source, linted in files.results
         ],
-        "skipped": [{"path": name, "reason": what} for name, what in files.skipped],
-        "errors": files.errors,
+        **files.left_out_as_json(),
     }

@@ -100,8 +100,7 @@ def command(
         write("\n".join(log_lines(report, calls, counts)) + "\n")
     if report.log.is_last_line_unfinished:
         note("The last line is not complete yet, so it was left out.")
-    for remark in (*report.notes, *report.errors):
-        note(remark)
+    note(*report.notes, *report.errors)
     return InputError.exit_code if report.errors else 0
 
 
@@ -145,8 +144,7 @@ def _list_logs(
         write_json({"logs": rows, "errors": errors})
     else:
         write("\n".join(logs_lines(reports)) + "\n")
-    for remark in errors:
-        note(remark)
+    note(*errors)
     return InputError.exit_code if errors else 0
 
 

@@ -110,8 +110,7 @@ def command(
         remarks[:0] = distinct_remarks(outline.report.reports)
     elif outline.encoding == choice.load().name and (caveat := choice.load().trust.caveat):
         remarks.insert(0, caveat)
-    for remark in remarks:
-        output.note(remark)
+    output.note(*remarks)
     return InputError.exit_code if outline.errors else 0
 
 

@@ -98,8 +98,8 @@ def _summarize(log: "LogFile", others: Counter[str], no_send: bool) -> None:
         note(f"Recorded {counted(log.lines, 'request')}, and sent none. Next: tokui {name}")
     elif log.lines:
         note(f"Recorded {counted(log.lines, 'call')}. Next: tokui {name}")
-    for line in () if log.calls else _WHY_NO_CALL:
-        note(line)
+    if not log.calls:
+        note(*_WHY_NO_CALL)
 
 
 def _print_calls(path: Path) -> None:
@@ -111,5 +111,4 @@ def _print_calls(path: Path) -> None:
     report = read_log(Input(path), settings_for_command(False), lambda *_: None)
     if report.calls and sys.stderr:
         print("", *log_lines(report, report.calls[-_LISTED:]), sep="\n", file=sys.stderr)
-    for remark in (*report.notes, *report.errors):
-        note(remark)
+    note(*report.notes, *report.errors)

@@ -59,8 +59,7 @@ def command(
     # Make all chunks first, so that a failure does not leave half of a result in a pipe.
     chunks = [*split(text, limit, encoding, overlap, by)]
     warnings = chunk_warnings(chunks, limit, encoding, choice.settings)
-    for warning in warnings:
-        note(warning)
+    note(*warnings)
     rows = [
         {"text": chunk.text, "tokens": chunk.tokens, "start": chunk.start, "end": chunk.end}
         for chunk in chunks

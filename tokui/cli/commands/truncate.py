@@ -39,8 +39,7 @@ def command(
     if limit and text and not kept.text:
         note(f"nothing fits: the first character alone is over {limit:,} in {encoding.name}")
     warnings = chunk_warnings([kept], limit, encoding, choice.settings)
-    for warning in warnings:
-        note(warning)
+    note(*warnings)
     if as_json:
         trust = encoding.trust
         result = {"text": kept.text, "tokens": kept.tokens, "truncated": kept.end < len(text)}

@@ -76,8 +76,7 @@ def report_variables(prompts: "Sequence[FilledPrompt]", values: Mapping[str, str
 
     unfilled = [*dict.fromkeys(name for prompt in prompts for name in prompt.unfilled)]
     click.get_current_context().meta[JSON_FIELDS] = {"variables": unfilled}
-    for remark in remarks(prompts, values, "--var"):
-        note(remark)
+    note(*remarks(prompts, values, "--var"))
 
 
 def _looks_like_text(path: str) -> bool:

@@ -81,8 +81,7 @@ class EncodingChoice:
 
 def settings_for_command(offline: bool) -> Settings:
     settings = load_settings(offline=offline or None)
-    for problem in settings.problems:
-        note(problem)
+    note(*settings.problems)
     return settings
 
 

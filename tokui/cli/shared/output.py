@@ -76,15 +76,16 @@ def can_ask() -> bool:
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
 
 
-def note(message: str) -> None:
-    """Write one line for the user on standard error. If that is closed, the line is dropped."""
-    if not (message.isascii() and message.isprintable()):  # the import would slow `count`
-        from tokui.text.standins import visible
+def note(*messages: str) -> None:
+    """Write each message as one line on standard error. If that is closed, they are dropped."""
+    for message in messages:
+        if not (message.isascii() and message.isprintable()):  # the import would slow `count`
+            from tokui.text.standins import visible
 
-        message = visible(message)
-    if sys.stderr is not None:  # print() would fall back to standard output
-        with contextlib.suppress(OSError):
-            print(f"tokui: {message}", file=sys.stderr, flush=True)
+            message = visible(message)
+        if sys.stderr is not None:  # print() would fall back to standard output
+            with contextlib.suppress(OSError):
+                print(f"tokui: {message}", file=sys.stderr, flush=True)
 
 
 def styles(settings: Settings) -> "Styles":

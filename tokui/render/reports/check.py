@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tokui.analysis.budgets.check import CheckReport, FileCheck
-from tokui.count import counted, figure
+from tokui.count import counted, figure, signed
 from tokui.render.parts.styles import Styles
 from tokui.render.parts.tables import table
 from tokui.text.standins import visible
@@ -92,7 +92,7 @@ def _figures(file: FileCheck, report: CheckReport) -> list[str]:
     if file.before is None:
         return [*cells, "new", "", ""]
     allowed = "" if file.allowed_growth is None else f"+{file.allowed_growth:,}"
-    change = f"{file.growth:+,}".replace("-", "−") if file.growth else "0"
+    change = signed(file.growth) if file.growth else "0"
     return [*cells, figure(file.before, trust), change, allowed]
 
 

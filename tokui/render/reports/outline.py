@@ -11,7 +11,7 @@ from rich.text import Text
 
 from tokui.analysis.outline.rows import TreeRow, TreeRows
 from tokui.analysis.outline.tree import FILE, FOLDER, HEADING, TAG, UNNAMED, Node, Outline, walk
-from tokui.count import Trust, counted, figure
+from tokui.count import Trust, counted, figure, signed
 from tokui.models.plan import Plan
 from tokui.models.prices import Price, total_cost
 from tokui.render.panes.wrapping import Row
@@ -89,10 +89,6 @@ def trial_line(
     if (dollars := plan.cost(price, tokens)) is not None:
         parts.append(Text(money(dollars, trust)))
     return Text.assemble(("Trial: ", styles.heading), Text(" · ").join(parts))
-
-
-def signed(change: int) -> str:
-    return f"{'−' if change < 0 else '+'}{abs(change):,}"
 
 
 class TreeLayout:

@@ -5,11 +5,7 @@ from operator import attrgetter
 from typing import Any
 
 from tokui.chat.formats.common.fields import Fields, each_object
-from tokui.chat.formats.common.messages import (
-    read_message,
-    read_system,
-    with_result_names,
-)
+from tokui.chat.formats.common.messages import read_message, read_system, with_result_names
 from tokui.chat.formats.common.settings import (
     read_choice,
     read_reply_schema,

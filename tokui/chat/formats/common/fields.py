@@ -157,6 +157,16 @@ def dicts_in(value: Any) -> list[Json]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
+def texts_in(value: Any) -> Iterator[str]:
+    """Every string value in some JSON, at any depth."""
+    values = [value]
+    for each in values:
+        if isinstance(each, str):
+            yield each
+        elif isinstance(each, dict | list):
+            values += each.values() if isinstance(each, dict) else each
+
+
 def lifetime(ttl: str | None) -> int | None:
     """The seconds in a lifetime such as "5m" or "1h"."""
     match = _LIFETIME.fullmatch(ttl or "")

@@ -17,9 +17,7 @@ _THINKING = ("reasoning_content", "reasoning", "thinking")
 
 def read_message(item: Fields, number: int) -> list[Message]:
     """A message. One that holds Anthropic's tool results becomes one message for each."""
-    role = item.string("role")
-    if not role:
-        raise item.location.error('a message needs a "role", as a string')
+    role = read_role(item)
     content, location = item.take("content")
     if len(item.value) == 2 and isinstance(content, str):  # most messages, so it is kept fast
         text = (ContentBlock(BlockKind.TEXT, location, content),)
@@ -43,6 +41,12 @@ def read_message(item: Fields, number: int) -> list[Message]:
         item.string("type")
     finish(last, item)
     return messages
+
+
+def read_role(item: Fields) -> str:
+    if not (role := item.string("role")):
+        raise item.location.error('a message needs a "role", as a string')
+    return role
 
 
 def read_system(body: Fields, *keys: str) -> list[Message]:

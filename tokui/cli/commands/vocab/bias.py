@@ -55,8 +55,7 @@ def command(
     elif sys.stdout.isatty():
         show(render_bias(bias, styles(choice.settings), width()))
     else:
-        for warning in warnings(bias):
-            note(warning)
+        note(*warnings(bias))
         write(bias.json + "\n")
     if copy:
         note("copied the JSON" if copy_locally(bias.json) else "not copied: there is no clipboard")

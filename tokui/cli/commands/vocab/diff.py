@@ -69,7 +69,6 @@ def command(
 
 
 def _as_json(found: TokenizerDifferences) -> dict[str, object]:
-    lines = [line for text in found.texts for line in text.lines]
     return {
         "encoding": found.a.name,
         **(found.a.trust & found.b.trust).as_json(),
@@ -86,11 +85,8 @@ def _as_json(found: TokenizerDifferences) -> dict[str, object]:
             {"piece": _piece(entry), "a_id": entry.a_id, "b_id": entry.b_id}
             for entry in found.renumbered
         ],
-        "settings": [{"name": s.name, "a": s.a, "b": s.b} for s in found.settings],
-        "texts": [
-            {"path": c.path, "line": c.line, "text": c.text, "a_ids": c.a_ids, "b_ids": c.b_ids}
-            for c in lines
-        ],
+        "settings": [setting._asdict() for setting in found.settings],
+        "texts": [line._asdict() for text in found.texts for line in text.lines],
         "files": [
             {"path": text.path, "a_tokens": text.a_tokens, "b_tokens": text.b_tokens}
             for text in found.texts

@@ -7,7 +7,8 @@ from rich.console import Group
 from rich.style import Style
 from rich.text import Text
 
-from tokui.analysis.datasets.labels import MASKED, Labels
+from tokui.analysis.datasets.labels import Labels
+from tokui.analysis.ids import IGNORED_LABEL
 from tokui.count import counted, figure
 from tokui.encodings.base import Encoding
 from tokui.render.parts.chips import Chip, chip_text, chips, inked
@@ -55,7 +56,7 @@ def label_rows(
     if most * 3 // 4 < kept < total and most < total:
         shown = [range(most // 2), range(kept - most // 4, min(kept + most // 4, total))]
     drawn = (chip for chip in chips(encoding, data, labels.tokens) if chip.id is not None)
-    marks = ((index >= kept, label != MASKED) for index, label in enumerate(labels.labels))
+    marks = ((index >= kept, label != IGNORED_LABEL) for index, label in enumerate(labels.labels))
     marked, done, was_cut = zip(drawn, marks, strict=True), 0, False
     for part in shown:
         yield from left_out(part.start - done, "token", styles)

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from tokui.analysis.outline.tree import Outline
 from tokui.chat.report import ChatReport
-from tokui.count import Trust, counted, figure, lowest
+from tokui.count import Trust, counted, figure, lowest, signed
 from tokui.models.prices import total_cost
 from tokui.render.parts.cost import money
 from tokui.render.parts.styles import Styles
@@ -41,7 +41,7 @@ def outline_header(outline: Outline, styles: Styles, width: int) -> list[Text]:
     (tokens, cost, _), trust, first = _totals(reports), outline.trust, reports[0]
     line = Text.assemble((counted(tokens, "token", trust), styles.strong))
     if change := outline.root.change:
-        line.append(f" ({change:+,})".replace("-", "−"), styles.muted)
+        line.append(f" ({signed(change)})", styles.muted)
     if len(reports) > 1:
         line.append(f" in {counted(len(reports), 'request')}")
     elif first.provider:

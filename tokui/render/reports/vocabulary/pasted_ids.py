@@ -7,7 +7,8 @@ from itertools import groupby, islice
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from tokui.analysis.vocabulary.pasted_ids import IGNORED_LABEL, IdRow, PastedIds
+from tokui.analysis.ids import IGNORED_LABEL
+from tokui.analysis.vocabulary.pasted_ids import IdRow, PastedIds
 from tokui.count import counted
 from tokui.encodings.base import Encoding
 from tokui.encodings.tokens import TokenKind
