@@ -155,6 +155,18 @@ def test_a_json_list_of_requests_gives_a_result_each(tokui):
     assert_refused(tokui("chat", "--item", 4, stdin=text), 2, "no request number 4")
 
 
+def test_a_chosen_request_that_is_broken_is_named_with_its_mistake(tokui):
+    requests = [HELLO, {"messages": [{}]}, HELLO]
+    lines, listed = "\n".join(map(json.dumps, requests)), json.dumps(requests)
+    assert_refused(tokui("chat", "--line", 2, stdin=lines), 2, "line 2", 'needs a "role"')
+    assert_refused(tokui("chat", "--item", 2, stdin=listed), 2, 'needs a "role"')
+    assert tokui("chat", "--line", 3, stdin=lines).code == 0
+    assert tokui("chat", "--item", 3, stdin=listed).code == 0
+    for text in (listed, f"{listed}\n{listed}"):
+        result = tokui("chat", "--line", 1, stdin=text)
+        assert (result.code, "1 of 3 requests could not be read" in result.err) == (2, True)
+
+
 def test_an_item_of_a_list_that_is_no_request_is_an_error():
     for text in (f'[{json.dumps(HELLO)},\n{{"a": 1}}]', f'{json.dumps(HELLO)}\n{{"a": 1}}'):
         request, error = read_requests(text)

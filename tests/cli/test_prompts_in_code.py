@@ -78,3 +78,39 @@ def test_outline_fills_every_string_of_a_file(tokui):
     assert "no placeholder" not in result.err
     as_text = tokui("outline", "long.py", "-e", "bytes", "--as-text", "--json").json
     assert as_text["tokens"] == len(Path("long.py").read_text())
+
+
+@pytest.mark.parametrize("name", ["plain.md", "p.py:SYSTEM"])
+def test_a_filled_text_is_excluded_by_the_name_of_its_file(tokui, name):
+    options = "--var", "user=Ada", "--exclude", name.partition(":")[0], "--json"
+    found = tokui("count", name, "a.ts:SYSTEM", *options).json
+    assert [file["path"] for file in found["files"]] == ["a.ts:SYSTEM"]
+    assert [file["path"] for file in found["skipped"]] == [name]
+
+
+def test_the_variables_are_those_of_the_file_that_is_not_excluded(tokui):
+    Path("other.md").write_text("A much longer start, with {another} variable.")
+    found = tokui("count", "other.md", "plain.md", "--exclude", "other.md", "--json").json
+    alone = tokui("count", "plain.md", "--json").json
+    assert found["variables"] == alone["variables"] == ["user"]
+    assert found["tokens_before_variable"] == alone["tokens_before_variable"]
+
+
+def test_compare_names_a_part_and_a_filled_file_by_their_files(tokui):
+    given = "p.py:SYSTEM", "plain.md", "-t", "Hi {user}", "--var", "user=Ada", "-e", "o200k_base"
+    samples = tokui("compare", *given, "--json").json["samples"]
+    assert [sample["name"] for sample in samples] == ["p.py:SYSTEM", "plain.md", "Hi Ada"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("train", "--force", "plain.md", "--var", "user=Ada", "-o", "plain.md"), "to train on"),
+        (("train", "--force", "p.py:SYSTEM", "-o", "p.py"), "to train on"),
+        (("dataset", "r.json:1", "--keep", "r.json"), "is the input"),
+    ],
+)
+def test_no_output_replaces_the_file_that_a_text_was_made_from(tokui, arguments, words):
+    result = tokui(*arguments)
+    assert (result.code, words in result.err) == (2, True), result.err
+    assert Path(arguments[-1]).read_text() == FILES[arguments[-1]]

@@ -63,7 +63,7 @@ def find_files(
     for source in inputs:
         if source.path and os.path.isdir(source.path):  # noqa: PTH112 (it never raises)
             _add_folder(batch, source, exclude, stay_inside)
-        elif source.path and exclude and _is_excluded(source.path.as_posix(), exclude):
+        elif (path := source.origin_path) and exclude and _is_excluded(path.as_posix(), exclude):
             batch.skipped.append((source.name, "file that is excluded"))
         else:
             batch.sources.append(source)

@@ -59,8 +59,9 @@ class Input(RawInput):
         is_one_value = self.kind is not Kind.LOG and self.suffixes.isdisjoint(_ROW_SUFFIXES)
         if self.kind is Kind.TEXT or (is_one_value and not name.isdigit()):
             string = named_string(self, name, values or {})
-            return Input(text=string.value, title=title).filled(values or {}, string.placeholders)
-        return Input(text=numbered_part(self, self.kind, name), title=title)
+            part = Input(text=string.value, title=title, origin=self)
+            return part.filled(values or {}, string.placeholders)
+        return Input(text=numbered_part(self, self.kind, name), title=title, origin=self)
 
     def filled(self, values: "Values", own: "Sequence[Placeholder]" = ()) -> "Input":
         """The text with its placeholders filled. Source code stays as it is, since it is no prompt.
@@ -80,7 +81,7 @@ class Input(RawInput):
             prompt = filled_json(text, values) if is_json else filled(text, values, own)
         except InputError as error:
             raise error.at(self.name) from error
-        return Input(text=prompt.text, title=self.name, prompt=prompt)
+        return Input(text=prompt.text, title=self.name, origin=self, prompt=prompt)
 
 
 def open_input(name: str, charset: str | None = None, values: "Values | None" = None) -> Input:

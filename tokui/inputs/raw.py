@@ -40,10 +40,16 @@ class RawInput:
     charset: str | None = None
     title: str | None = None  # the name of a text that is a part of a file
     unpacks: bool = True  # false for a file that was found in a folder, where it is a binary file
+    origin: "RawInput | None" = None  # what the text was made from, if it is a part or was filled
 
     @property
     def name(self) -> str:
         return self.title or str(self.path or (STANDARD_INPUT if self.text is None else "text"))
+
+    @property
+    def origin_path(self) -> Path | None:
+        """Its path, or that of the file which its text was made from."""
+        return self.origin.origin_path if self.origin else self.path
 
     @property
     def suffixes(self) -> set[str]:
@@ -61,7 +67,9 @@ class RawInput:
             return self.unpacks and unpacker_for(stream) is not None
 
     def is_at(self, path: Path) -> bool:
-        """Whether it is that file, also through a link or a redirection of standard input."""
+        """Whether it comes from that file, also by a link or a redirection of standard input."""
+        if self.origin:
+            return self.origin.is_at(path)
         try:
             own = self.path or sys.stdin.fileno()
             return self.text is None and os.path.samestat(os.stat(own), path.stat())  # noqa: PTH116

@@ -26,6 +26,7 @@ from tokui.inputs.input import Input
 from tokui.models.plan import MAX_NUMBER, Plan
 from tokui.render.reports.chat.request import over_limit, parts_table, reading
 from tokui.render.reports.chat.request_list import distinct_remarks, requests_table
+from tokui.text.json_positions import JsonError
 
 _LISTED_ERRORS = 5
 
@@ -167,16 +168,23 @@ def command(
 
 
 def _requests(source: Input, line: int | None, item: int | None) -> tuple[list[Request], list[str]]:
-    """The chosen requests, and a message for each line that could not be read."""
+    """The chosen requests, and a message for each of the chosen that could not be read."""
     found = source.requests()
     requests = [request for request in found if isinstance(request, Request)]
-    errors = [f"{source.name}: {error}" for error in found if isinstance(error, InputError)]
-    if not (requests := [r for r in requests if line in (None, r.line or 1)]):
-        cure = "use --item to choose from a JSON list" if item is None else None
-        raise InputError(f"{source.name} has no request on line {line}", cure=cure)
-    if not (requests := [r for r in requests if item in (None, r.item or 1)]):
+    errors = [error for error in found if isinstance(error, InputError)]
+    if line and requests[0].line:
+        errors = [error for error in errors if isinstance(error, JsonError) and error.line == line]
+    elif item and not requests[0].line:
+        errors = [error for error in found[item - 1 : item] if isinstance(error, InputError)]
+    on_line = [request for request in requests if line in (None, request.line or 1)]
+    if chosen := [request for request in on_line if item in (None, request.item or 1)]:
+        return chosen, [] if item else [str(error.at(source.name)) for error in errors]
+    if errors and (line if requests[0].line else item):
+        raise errors[0].at(source.name)
+    if on_line:
         raise InputError(f"{source.name} has no request number {item}")
-    return requests, [] if line or item else errors
+    cure = "use --item to choose from a JSON list" if item is None else None
+    raise InputError(f"{source.name} has no request on line {line}", cure=cure)
 
 
 def _ask_each(reports: list[ChatReport], choice: EncodingChoice) -> BaseException | None:

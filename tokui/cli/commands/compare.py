@@ -83,7 +83,7 @@ def command(
     def compared(source: Input) -> list[ComparedText]:
         nonlocal last_text
         last_text = source.read()
-        is_file = source.path is not None and not lines
+        is_file = source.origin_path is not None and not lines
         return [
             ComparedText(name, compare_text(priced, text, plan), is_file)
             for name, text in _texts(source, last_text, lines)
@@ -136,7 +136,7 @@ def _texts(source: Input, text: str, lines: bool) -> Iterator[tuple[str, str]]:
     if lines:
         yield from ((line, line) for line in re.split(r"\r\n|\r|\n", text) if line.strip())
     else:
-        yield source.name if source.text is None else text, text
+        yield source.name if source.text is None or source.origin_path else text, text
 
 
 def _as_json(

@@ -112,8 +112,8 @@ def command(
     def counter_of(source: Input) -> _Counter:
         return local if source.name in kept else counter
 
-    pointer = None if batch.several or as_json else _pointer_to_request(sources[0], choice)
-    prompt = None if batch.several else _prompt_of(sources[0], as_json)
+    pointer = None if batch.several or as_json else _pointer_to_request(batch.sources[0], choice)
+    prompt = None if batch.several else _prompt_of(batch.sources[0], as_json)
     error_code = _count(batch, lambda source: counter_of(source).count_text)
     if has_limit:
         batch.require_results()

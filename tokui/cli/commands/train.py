@@ -126,9 +126,9 @@ def _check_output(output: Path, sources: list[Input], force: bool) -> None:
     """Refuse now what would otherwise fail, or do harm, after a long training."""
     if not output.parent.is_dir():
         raise InputError(f"{output} cannot be saved: there is no folder {output.parent}")
-    if output.exists() and any(source.path and output.samefile(source.path) for source in sources):
-        raise InputError(f"{output} is a text to train on; choose another name for -o")
     target = output / "tokenizer.json" if output.is_dir() else output
+    if any(source.is_at(target) for source in sources):
+        raise InputError(f"{target} is a text to train on; choose another name for -o")
     if target.is_file() and not force:
         if not can_ask():
             raise InputError(f"{target} exists", cure="add --force to replace it")
