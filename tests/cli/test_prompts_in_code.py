@@ -114,3 +114,7 @@ def test_no_output_replaces_the_file_that_a_text_was_made_from(tokui, arguments,
     result = tokui(*arguments)
     assert (result.code, words in result.err) == (2, True), result.err
     assert Path(arguments[-1]).read_text() == FILES[arguments[-1]]
+
+
+def test_a_folder_is_not_counted_as_if_it_were_filled(tokui):
+    assert_refused(tokui("count", ".", "--var", "user=Ada"), 2, "cannot fill a folder")

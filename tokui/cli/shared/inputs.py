@@ -13,7 +13,7 @@ import click
 from tokui.cli.shared.options import Callback
 from tokui.cli.shared.output import JSON_FIELDS, note
 from tokui.errors import InputError
-from tokui.inputs.input import Input, open_input, value_of
+from tokui.inputs.input import Input, Kind, open_input, value_of
 
 if TYPE_CHECKING:
     from tokui.inputs.embedded.variables import FilledPrompt
@@ -67,7 +67,12 @@ def gather(
         raise InputError(f"{paths[0][:_LONGEST_QUOTED]}: no such file or directory", cure=cure)
     named = [open_input(path, charset, values) for path in _expanded(paths)]
     sources = [*named, *(Input(text=text) for text in texts)] or [Input(charset=charset)]
-    return [source.filled(values) for source in sources] if values else sources
+    if not values:
+        return sources
+    for folder in (source for source in sources if source.kind is Kind.FOLDER):
+        cure = "name its files, as in prompts/*.md"
+        raise InputError(f"{folder.name}: --var cannot fill a folder", cure=cure)
+    return [source.filled(values) for source in sources]
 
 
 def report_variables(prompts: "Sequence[FilledPrompt]", values: Mapping[str, str]) -> None:
