@@ -146,3 +146,20 @@ def test_rows_written_directly_leave_the_same_screen_as_a_full_repaint(home):
         terminal.screen.erase_in_display(2)
         terminal.send("\x1b")
         terminal.wait_for(lambda text: cells() == direct, 20)
+
+
+def test_a_wide_character_is_kept_where_a_pane_used_to_end(home):
+    text = "一二三四五六七八九十" * 3
+    with started(home, text) as terminal:
+        terminal.send("\x1bOR")  # Compare, in which the editor is wider
+        terminal.wait_for("─ Compare")
+        settle(terminal)
+        assert text in terminal.lines[2]
+
+
+def test_the_counts_go_on_behind_a_dialog(home):
+    (home / "config.toml").write_text('pinned = ["o200k_base", "cl100k_base", "r50k_base"]')
+    with Terminal(TOKUI, "-t", "word " * 2000, size=(240, 45)) as terminal:
+        terminal.send("\x10")
+        terminal.wait_for(lambda text: "─ Commands" in text and " 2,001 tokens" in text)
+        terminal.wait_for(lambda text: "gpt2" in text and "ing…" not in text, 20)

@@ -98,6 +98,12 @@ class PlacingScreen(PlacedWidget, Screen[None], inherit_bindings=False):
         if not self.is_new and size != self._size:
             super()._refresh_layout(size, scroll)
 
+    def _compositor_refresh(self) -> None:
+        """Behind a dialog, draw it all. Textual would draw only the rows of the first change."""
+        if self is not self.app.screen and self._compositor._dirty_regions:
+            self._compositor._dirty_regions.add(self.size.region)
+        super()._compositor_refresh()
+
 
 class _WatchedFile:
     """The terminal, as the file of Textual's writing thread. It tells when it was flushed."""
@@ -167,7 +173,7 @@ def _parts(update: LayoutUpdate | ChopsUpdate) -> Iterator[tuple[Strip, int, int
     for y, left, right in update.spans:
         for end, (x, chop) in zip(update.chop_ends[y], update.chops[y].items(), strict=False):
             if chop is not None and x < right and end > left:
-                yield chop.crop(0, min(end, right) - x), x, y, end >= right
+                yield chop, x, y, end >= right  # whole, since a crop can halve a wide character
 
 
 class _PositioningApp(App[None], inherit_bindings=False):
