@@ -256,5 +256,7 @@ def _reading(report: ChatReport, name: str, parts: Sequence[Part] | None) -> Exc
         ended = ((*part.reading, Segment("\n" * (not part.text.endswith("\n")))) for part in parts)
         reading = tuple(segment for each in ended for segment in each)[:-1]
     text = "".join([text for text, mark in reading if mark in (Mark.TEXT, Mark.SPECIAL)])
-    special = report.method is Method.TEMPLATE or any(s.mark is Mark.SPECIAL for s in reading)
-    return Excerpt(name, text, special, replace(report, reading=reading))
+    is_real = report.method is Method.TEMPLATE
+    is_guessed = not is_real and any(segment.mark is Mark.SPECIAL for segment in reading)
+    shown = replace(report, reading=reading)
+    return Excerpt(name, text, is_real or is_guessed, shown, has_guessed_markers=is_guessed)

@@ -42,6 +42,7 @@ class Excerpt:
     special: bool = False  # read special-token strings as tokens, as in a rendered chat
     report: "ChatReport | None" = None  # of its request, with only this part as the `reading`
     labels: Callable[[], tuple["Labels", "Encoding"]] | None = None  # which tokens are trained
+    has_guessed_markers: bool = False  # a provider's framing, for which tokui has no real tokens
 
 
 @dataclass(slots=True, eq=False)

@@ -11,6 +11,11 @@ from tokui.tui.host import Host
 from tokui.tui.main_screen import MainScreen
 from tokui.tui.state.browser import Browsed
 
+_GUESSED = (
+    "This layout is worked out from bills. Its markers may be split as plain text here, so trust "
+    "the count in the Outline."
+)
+
 
 class BrowseCommands(Commands):
     """Opens what the user chose in the Outline. The text stays open when the user goes back."""
@@ -51,8 +56,9 @@ class BrowseCommands(Commands):
         """Show the document in Explore, or set it aside and show what the model reads of it."""
         workspace = self.workspace
         if excerpt:
-            self._show_excerpt(excerpt, workspace.park_document, is_read_only=True)
-            workspace.announce("This is what the model reads. It is only for reading.")
+            self._show_excerpt(excerpt, workspace.park_document)
+            if not excerpt.has_guessed_markers:
+                workspace.announce("This is what the model reads. It is only for reading.")
         else:
             self.host.notify_info(f"{self.host.keymap.label('back')} goes back to the Outline.")
         workspace.browser.set_entered(workspace.document)
@@ -73,11 +79,12 @@ class BrowseCommands(Commands):
         else:
             self._files.open(target, self._show_document)
 
-    def _show_excerpt(
-        self, excerpt: Excerpt, show: Callable[[Document], None], *, is_read_only: bool = False
-    ) -> None:
-        show(document := Document(excerpt.text, title=excerpt.name, is_read_only=is_read_only))
+    def _show_excerpt(self, excerpt: Excerpt, show: Callable[[Document], None]) -> None:
+        """It is only for reading, so that a stray key never makes it the user's scratch text."""
+        show(document := Document(excerpt.text, title=excerpt.name, is_read_only=True))
         self.workspace.browser.set_excerpt(document, excerpt)
+        if excerpt.has_guessed_markers:
+            self.workspace.announce(_GUESSED)
         if excerpt.special and not self.workspace.encodings.special:
             self.workspace.encodings.set_switches(special=True)
             self._turned_special_on = True

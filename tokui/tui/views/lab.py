@@ -48,6 +48,7 @@ class LabView(ScrollingView):
         self._error: TokuiError | None = None
         self._experiment: Experiment | None = None
         self._step = 0
+        self._wants_table = False
 
     def paint(self, width: int, height: int) -> Sequence[Row]:
         self.caption()
@@ -70,8 +71,8 @@ class LabView(ScrollingView):
         self._run(work)
 
     def action_lab_compare(self) -> None:
-        experiment = self._require_experiment()
-        self._run(lambda job: experiment.extended(job.report, curve=True, comparison=True))
+        self._compare(self._require_experiment())
+        self._wants_table = True
 
     def action_lab_cancel(self) -> None:
         if self._job:
@@ -154,7 +155,13 @@ class LabView(ScrollingView):
         if is_new:
             self._step, self.top = 1, 0
             if sum(map(len, experiment.trained.texts)) < _SHORT_TEXT:
-                self.action_lab_compare()
+                self._compare(experiment)
+        elif self._wants_table:
+            self.move_cursor("end", False)  # on a small screen it is out of sight
+        self._wants_table = False
+
+    def _compare(self, experiment: Experiment) -> None:
+        self._run(lambda job: experiment.extended(job.report, curve=True, comparison=True))
 
     def _run(self, work: Callable[[Job], Experiment]) -> None:
         """Start new work, and cancel any that is still running."""

@@ -10,6 +10,7 @@ from textual import events
 from tokui.render.panes.token_details import token_details
 from tokui.render.panes.wrapping import Row
 from tokui.render.parts.columns import shortened
+from tokui.text.editing.document import Document
 from tokui.text.standins import visible
 from tokui.tui.keys.views import VIEWS
 from tokui.tui.state.workspace import Workspace
@@ -25,8 +26,11 @@ def document_title(workspace: Workspace) -> str:
     document = workspace.document
     is_sample = workspace.parked and not workspace.browser.excerpt_in(document)
     name = "sample" if is_sample and not document.origin.path else document.name
-    mark = " •" if document.origin.path and document.modified else ""
-    return shortened(visible(name), _LONGEST_NAME) + mark
+    return shortened(visible(name), _LONGEST_NAME) + unsaved_mark(document)
+
+
+def unsaved_mark(document: Document) -> str:
+    return " •" if document.origin.path and document.modified else ""
 
 
 class _Buttons(Rows):

@@ -10,6 +10,7 @@ from tokui.text.standins import harmless
 from tokui.tui.terminal.textual_private import has_binding
 
 _LONGEST_PASTE = 1 << 16
+_AS_IN_THE_EDITOR = {"ctrl+a": "select_all"}
 
 
 class Field(Input):
@@ -17,7 +18,7 @@ class Field(Input):
 
     # With priority a binding runs as its key arrives, and so in order with typed characters.
     BINDINGS: ClassVar[list[BindingType]] = [
-        replace(binding, priority=True)
+        replace(binding, priority=True, action=_AS_IN_THE_EDITOR.get(binding.key, binding.action))
         for binding in Binding.make_bindings(Input.BINDINGS)
         if binding.key != "enter"
     ]

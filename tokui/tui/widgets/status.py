@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from tokui.chat.report import ChatReport
 
 _LONGEST_REQUEST = 1 << 20  # characters, up to which Explore also gives what the model reads
+_LITERAL = ("explore", "compare")  # these views count a request's JSON as it is written
 _PAUSE = 0.5  # seconds without typing, before that is counted again
 # The forms to try, from the widest: the highest rank to keep, and whether to use the short texts.
 _LAYOUTS = [(rank, False) for rank in (5, 4)] + [(rank, True) for rank in (4, 3, 2, 1, 0)]
@@ -49,7 +50,7 @@ class Status(Rows):
         workspace, buffer = self.workspace, self.workspace.document.buffer
         view, browser = workspace.focus.view, workspace.browser
         self._may_be_request = (
-            (view == "diff" or (view == "explore" and not browser.excerpt_in(workspace.document)))
+            (view == "diff" or (view in _LITERAL and not browser.excerpt_in(workspace.document)))
             and len(buffer) <= _LONGEST_REQUEST
             and buffer.slice(0, min(len(buffer), 8)).lstrip()[:1] in ("{", "[")
             and not browser.as_text
@@ -103,7 +104,7 @@ class Status(Rows):
             yield from self._text(total.tokens, encoding)
             if self._may_be_request and (read := self._as_read.result) and not self._as_read.error:
                 words = f"the model reads {figure(read.tokens, read.trust)}"
-                more = " (see Outline)" * (workspace.focus.view == "explore")
+                more = " (see Outline)" * (workspace.focus.view in _LITERAL)
                 yield _Fact(1, Text(words + more, styles.accent), Text(words, styles.accent))
             yield from self._prompt()
             if total.lossy:

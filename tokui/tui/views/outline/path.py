@@ -153,8 +153,9 @@ class PathSubject(Subject):
             if target is None:
                 raise InputError(f"{row.node.label}: there is no text to show")
             if self.workspace.is_browsing:
-                if source.follows and self.outline:  # Explore then splits it as the tree counted it
-                    self.workspace.suggest_encoding(self.outline.encoding)
+                counted_as, active = self.outline and self.outline.encoding, self.workspace.encoding
+                if counted_as and (source.follows or not (active and active.name == counted_as)):
+                    self.workspace.suggest_encoding(counted_as)  # Explore then agrees with the tree
                 self.workspace.browser.open(target, "explore")
 
         if source.opens_files:

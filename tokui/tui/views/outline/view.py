@@ -20,6 +20,7 @@ from tokui.tui.views.outline.chooser import SubjectChooser
 from tokui.tui.views.outline.pane import FIX, DetailPane, Page, labels_page, reading_page
 from tokui.tui.views.outline.path import PathSubject
 from tokui.tui.views.outline.subject import Subject
+from tokui.tui.widgets.bars import unsaved_mark
 from tokui.tui.widgets.base import caveats_of, row
 
 if TYPE_CHECKING:
@@ -194,7 +195,8 @@ class OutlineView(ScrollingView):
         return page
 
     def _caption(self, subject: Subject, outline: Outline | None, width: int) -> None:
-        about, caveats = [subject.name, subject.activity()], caveats_of(EXACT)
+        mark = "" if self.workspace.is_browsing else unsaved_mark(self.workspace.document)
+        about, caveats = [subject.name + mark, subject.activity()], caveats_of(EXACT)
         if outline:
             caveats, report = caveats_of(outline.trust), subject.report
             if report and report.reading_note and caveats:
