@@ -7,6 +7,7 @@ import csv
 import gzip
 import io
 import json
+import re
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from tests.logs import ClaudeCode, ClaudeCodeToday, Codex, CodexToday, cassette,
 from tests.request_shapes import SHAPES
 from tests.tui.session import session
 from tokui import count
-from tokui.inputs.input import open_input
+from tokui.inputs.input import Kind, open_input
 from tokui.inputs.streams import ZSTD
 
 CASES = Path(__file__).parent / "cases" / "agree"
@@ -194,14 +195,20 @@ async def test_the_apps_diff(tokui, tmp_path, monkeypatch, name):
     assert (found.b_tokens, found.trust.level) == figures(expected)
 
 
+def is_dataset(saved):
+    return open_input(saved.name).kind is Kind.DATASET
+
+
 def test_check(saved):
     Path("tokui.toml").write_text(f'[[budget]]\npaths = ["{saved.name}"]\nmax_tokens = 99999\n')
     found = saved.run("check", "--allow-estimate")
-    assert (found["files"][0]["tokens"], found["trust"]) == figures(saved.chat())
+    expected = saved.run("dataset", saved.name) if is_dataset(saved) else saved.chat()
+    assert (found["files"][0]["tokens"], found["trust"]) == figures(expected)
 
 
 def test_lint(saved):
-    assert figures(saved.run("lint", saved.name)) == figures(saved.chat())
+    expected = saved.chat(*["--no-generation-prompt"] * is_dataset(saved))
+    assert figures(saved.run("lint", saved.name)) == figures(expected)
 
 
 def test_log(saved):
@@ -211,9 +218,13 @@ def test_log(saved):
 
 def test_dataset(saved):
     """A row for training is not followed by a new reply."""
-    options = saved.row.options or ("-e", "gpt-4o")
-    found = saved.tokui("dataset", saved.name, *options, "--json").json
-    assert figures(found) == figures(saved.chat("--no-generation-prompt", *options))
+    found, expected = saved.run("dataset", saved.name), saved.chat("--no-generation-prompt")
+    if saved.row is INPUTS["two models"]:  # a dataset is counted with one tokenizer
+        assert "another tokenizer" in " ".join(found["notes"]) and not found["exact"]
+    else:
+        assert figures(found) == figures(expected)
+    if is_dataset(saved):
+        assert figures(saved.run("outline", saved.name)) == figures(found)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -244,6 +255,48 @@ def test_nan_is_a_missing_value(tokui, text):
             tokui(command, "-t", each, "--json").json for each in (clean, from_pandas)
         )
         assert figures(found) == figures(expected), command
+
+
+LOGGED = {"model": "gpt-4o", "messages": TURNS[:1], "usage": {"prompt_tokens": 12}}
+
+
+@pytest.mark.parametrize("odd", ['{"prompt_text": "a long thing"}\n', '{"model": "gpt-4o", "mess'])
+@pytest.mark.parametrize("command", ["chat", "lint", "dataset"])
+def test_a_line_that_a_log_skips_is_named_by_every_command(tokui, command, odd):
+    result = tokui(command, "-t", lines(LOGGED, LOGGED) + odd, "--json")
+    assert not json.loads(result.out)["exact"]
+    assert re.search("line 3: it has no request|the last line is cut", result.out + result.err)
+
+
+def test_a_line_chooses_a_request_in_a_log_too(tokui):
+    text = lines(LOGGED) + "\n" + lines(LOGGED | {"messages": TURNS})
+    each = tokui("chat", "-t", text, "--json").json["requests"]
+    assert [(one["line"], one["item"]) for one in each] == [(1, None), (3, None)]
+    for one in each:
+        assert tokui("chat", "-t", text, "--line", one["line"], "--json").json == one
+    assert "has calls, not lines" in tokui("chat", "-t", codex(Codex()), "--line", 1).err
+
+
+@pytest.mark.parametrize(
+    "row", [{"prompt": "hello", "completion": " world"}, {"text": "bonjour le monde"}]
+)
+@pytest.mark.parametrize("last", ["", '{"text": [oops\n'])
+def test_rows_of_plain_text_have_one_total(tokui, tmp_path, monkeypatch, row, last):
+    monkeypatch.chdir(tmp_path)
+    Path("train.jsonl").write_text(lines(row, row) + last)
+    Path("tokui.toml").write_text('[[budget]]\npaths = ["train.jsonl"]\nmax_tokens = 99\n')
+    expected = tokui("dataset", "train.jsonl", "--json").json
+    assert expected["exact"] == (not last)
+    assert figures(tokui("outline", "train.jsonl", "--json").json) == figures(expected)
+    checked = tokui("check", "--json")
+    found = json.loads(checked.out)
+    assert (found["files"][0]["tokens"], found["trust"]) == figures(expected)
+    assert checked.code == (2 if last else 0)
+
+
+def test_lint_names_what_it_did_not_count(tokui):
+    request = json.dumps({"model": "gpt-4o", "messages": TURNS[:1], "notes": "x"})
+    assert "not counted: key notes" in tokui("lint", "-t", request).err
 
 
 def test_gateways_names_have_prices_in_a_log(tokui):

@@ -35,6 +35,10 @@ class CountedRequests:
         return Count(tokens, trust & (INCOMPLETE if self.errors else EXACT))
 
     @property
+    def uncounted(self) -> list[str]:
+        return [*dict.fromkeys(what for report in self.reports for what in report.uncounted)]
+
+    @property
     def encoding(self) -> str:
         return ", ".join(dict.fromkeys(report.encoding for report in self.reports))
 

@@ -94,6 +94,15 @@ class DatasetFile:
             raise error.at(file.name) from error
         self.has_pairs = self.shape.name in (ShapeName.COMPLETION, ShapeName.PREFERENCE)
         self.as_chat = as_chat or self.needs_chat(rows)
+        self._first_rows = rows
+
+    def first_request(self) -> Request | None:
+        """The first row that can be read, if it is a conversation."""
+        for row in self._first_rows:
+            with suppress(InputError):
+                example = self.read(row)[0][0]
+                return example if isinstance(example, Request) else None
+        return None
 
     @property
     def row_noun(self) -> str:

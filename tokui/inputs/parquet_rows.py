@@ -21,7 +21,7 @@ def parquet_rows(stream: BinaryIO, name: str, first: int, done: Callable[[float]
     except ImportError as error:
         raise UnavailableError(
             f"{name} is a Parquet file, and reading it needs an extra package",
-            cure="install it with `pip install 'tokui[parquet]'`",
+            cure="run `pip install pyarrow`, or install tokui with its parquet extra",
         ) from error
 
     failures = pyarrow.ArrowException, OSError, ValueError, OverflowError

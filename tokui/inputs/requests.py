@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 
 from tokui.chat.formats.registry import holds_requests, read_values
@@ -46,12 +47,8 @@ def requests_in(opened: RawInput, kind: Kind) -> Requests:
     from tokui.inputs.kinds import LINE_SUFFIXES
 
     if kind is Kind.LOG:
-        from tokui.inputs.logs.reader import Log
-
-        log = Log(opened).read()
-        calls = enumerate(map(log.body_or_error, log.calls), 1)
-        found = [*_of_records(calls, "call"), *log.line_errors()]
-    elif kind is Kind.DATASET and not _is_json(opened):
+        found = _calls(opened)
+    elif kind is Kind.DATASET and _syntax(opened) not in (Syntax.JSON, Syntax.JSON_LINES):
         found = [*_of_records(chain(*RowReader(opened).batches()), "row")]
     else:
         text = opened.read()
@@ -91,10 +88,26 @@ def _at_least_one(found: Requests) -> Requests:
     return found
 
 
-def _is_json(opened: RawInput) -> bool:
+def _syntax(opened: RawInput) -> Syntax | None:
     reader = RowReader(opened)
-    reader.peek(1)
-    return reader.syntax in (Syntax.JSON, Syntax.JSON_LINES)
+    with suppress(InputError):  # a recording has no rows
+        reader.peek(1)
+        return reader.syntax
+    return None
+
+
+def _calls(opened: RawInput) -> Requests:
+    """A log's requests. Where each is written on a line, that line names it, as in any file."""
+    from tokui.inputs.logs.reader import Log
+
+    syntax, log = _syntax(opened), Log(opened).read()
+    calls = log.calls
+    found = [*_of_records(enumerate(map(log.body_or_error, calls), 1), "call")]
+    if syntax is Syntax.JSON_LINES and log.format.name == "requests":
+        for request in found:
+            if isinstance(request, Request) and request.item:
+                request.line, request.item = calls[request.item - 1].place[0], None
+    return [*found, *log.line_errors()]
 
 
 def _of_records(records: Iterable[Record], noun: str) -> Iterator[Request | InputError]:

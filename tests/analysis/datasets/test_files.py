@@ -192,7 +192,7 @@ def test_a_pipe_may_be_gzipped(tokui):
 def test_the_parquet_extra_is_named_when_it_is_missing(tokui, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     result = tokui("dataset", "-e", "bytes", saved(tmp_path, FILES["Parquet"]))
-    assert_refused(result, 3, "tokui[parquet]")
+    assert_refused(result, 3, "parquet extra")
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tokui.analysis.budgets.config import Budget, BudgetFile
 from tokui.analysis.budgets.revision import Revision
@@ -19,11 +20,14 @@ from tokui.count import Trust, lowest
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError, UnavailableError
 from tokui.inputs.embedded.variables import FilledPrompt, remarks
-from tokui.inputs.input import Input, value_of
+from tokui.inputs.input import Input, Kind, value_of
 from tokui.inputs.parts import no_such_string
 from tokui.settings import Settings
 from tokui.text.embedded import Embedded
 from tokui.text.io.folders.patterns import PathPatterns, exclusions
+
+if TYPE_CHECKING:
+    from tokui.analysis.datasets.report import DatasetReport
 
 _Earlier = Callable[[str], Input | None]  # what counts of a file's earlier text, if anything
 _LISTED = 3  # of the things in a request that are not counted
@@ -289,14 +293,17 @@ class _Checker:
         """`source` is what counts of a file: all of it, or the string with this name."""
         assert whole.path is not None
         budget, path = self._budget, _shown(whole.path, self._root) + f":{name}" * bool(name)
-        counted = None if budget.as_text else self._meter.of_input(source, self._report.notes)
-        if counted:
+        rows = self._rows(source)
+        counted = None
+        if not (rows or budget.as_text):
+            counted = self._meter.of_input(source, self._report.notes)
+        if rows:
+            encoding, trust, tokens = rows.encoding, rows.totals_trust, rows.tokens
+            bad = zip(rows.errors.indexes[:_LISTED], rows.errors.details, strict=False)
+            self._name_gaps(path, [f"{rows.row_name(i)}: {why}" for i, why in bad], rows.uncounted)
+        elif counted:
             encoding, trust, tokens = counted.encoding, counted.count.trust, counted.count.tokens
-            self._report.errors.extend(f"{path}: {error}" for error in counted.errors)
-            if left := [*dict.fromkeys(it for one in counted.reports for it in one.uncounted)]:
-                cure = "" if budget.allow_estimate else "; --allow-estimate accepts that"
-                problems = self._report.errors if cure else self._report.notes
-                problems.append(f"{path}: not counted: {', '.join(left[:_LISTED])}{cure}")
+            self._name_gaps(path, counted.errors, counted.uncounted)
         else:
             encoding, trust = self._encoding().name, self._encoding().trust
             tokens = self._encoding().count_stream(source.stream())
@@ -308,6 +315,22 @@ class _Checker:
             result, name=name, variables=source.prompt.unfilled if source.prompt else ()
         )
         return self._with_growth(result, whole, source, counted, earlier_of)
+
+    def _rows(self, source: Input) -> "DatasetReport | None":
+        """What `dataset` says of an input, if it is a dataset."""
+        if self._budget.as_text or source.kind is not Kind.DATASET:
+            return None
+        from tokui.analysis.datasets.reading import Dataset, DatasetOptions
+
+        settings, own = self._meter.settings, self._meter.encoding_for
+        return Dataset([source], self._encoding(), settings, DatasetOptions(), own).analyse()
+
+    def _name_gaps(self, path: str, errors: Iterable[object], uncounted: Sequence[str]) -> None:
+        self._report.errors.extend(f"{path}: {error}" for error in errors)
+        if uncounted:
+            cure = "" if self._budget.allow_estimate else "; --allow-estimate accepts that"
+            problems = self._report.errors if cure else self._report.notes
+            problems.append(f"{path}: not counted: {', '.join(uncounted[:_LISTED])}{cure}")
 
     def _with_growth(
         self,
@@ -332,8 +355,11 @@ class _Checker:
         before, sections = result.tokens, []
         if (old_text := was.read()) != text:
             old = self._meter.of_input(was, []) if counted else None
-            before = old.count.tokens if old else self._encoding().count(old_text)
-            if result.tokens > before:
+            if rows := self._rows(was):
+                before = rows.tokens
+            else:
+                before = old.count.tokens if old else self._encoding().count(old_text)
+            if result.tokens > before and not rows:
                 outlines = (
                     self._outline(*each, result.path) for each in ((old_text, old), (text, counted))
                 )

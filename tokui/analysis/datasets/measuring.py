@@ -30,6 +30,7 @@ _EXCERPT_CHARACTERS = 60
 _MOST_NOTES = 8
 _MOST_COLUMNS = 1000  # that are remembered
 _NO_MASK = estimate("some rows have no mask, so their trained tokens are missing")
+_OTHER_MODEL = estimate("some rows are for a model with another tokenizer than the first row's")
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -81,20 +82,28 @@ class RowText(NamedTuple):
     text: str
     special: bool  # whether special tokens are read in it
     labels: Callable[[], tuple[Labels, Encoding]] | None  # None if its ids are not known
+    has_guessed_markers: bool = False
 
 
 class RowMeasurer:
     """Measures rows with one encoding. Its public fields say how all those so far were counted."""
 
     def __init__(
-        self, encoding: Encoding, settings: Settings, options: ChatOptions, max_length: int | None
+        self,
+        encoding: Encoding,
+        settings: Settings,
+        options: ChatOptions,
+        max_length: int | None,
+        encoding_for: Callable[[Request], Encoding] | None = None,
     ) -> None:
+        self._encoding_for = encoding_for
         self._encoding, self._options, self._limit = encoding, options, max_length
         self._template = encoding.chat_template(options.template)
         self._bos = self._template.tokens.get("bos_token", "")
         self._counter = RequestCounter(encoding, settings, options)
         self.trust = EXACT
         self.notes: dict[str, None] = {}
+        self.uncounted: dict[str, None] = {}
         self.method: Method | None = None
         self.mask: MaskSource | None = None
 
@@ -129,7 +138,9 @@ class RowMeasurer:
             labels = partial(self._text_labels, example) if self._encoding.has_ids else None
             return RowText(example.text, self._encoding.special, labels)
         if not self._template.sources:
-            return RowText(self._counter.count(example).prompt, True, None)
+            return RowText(
+                self._counter.count(example).prompt, True, None, has_guessed_markers=True
+            )
         rendered = self._labeller.render(example)
         return RowText(rendered.text, True, partial(self._chat_labels, rendered))
 
@@ -163,6 +174,8 @@ class RowMeasurer:
         if len(texts) == len(examples):
             return of_texts
         chats = [each for each in examples if isinstance(each, Request)]
+        if (own := self._encoding_for) and {own(c).name for c in chats} - {self._encoding.name}:
+            self.trust &= _OTHER_MODEL
         of_chats = self._rendered(chats) if self._template.sources else map(self._framed, chats)
         results = {PlainExample: iter(of_texts), Request: of_chats}
         return [next(results[type(each)]) for each in examples]
@@ -291,6 +304,7 @@ class RowMeasurer:
     def _note_uncounted(self, left_out: Iterable[str]) -> None:
         for what in left_out:
             self.trust &= INCOMPLETE
+            self.uncounted |= {what: None} if len(self.uncounted) < _MOST_NOTES else {}
             self._note(f"Not counted in some rows: {what}.")
 
     def _note(self, *notes: str) -> None:

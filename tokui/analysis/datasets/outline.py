@@ -36,16 +36,16 @@ class DatasetSource(OutlineSource):
 
     def read(self, progress: Progress) -> None:
         from tokui.analysis.datasets.reading import Dataset, DatasetOptions
+        from tokui.analysis.requests import own_encodings
         from tokui.chat.report import ChatOptions
 
         given, chat = self.options, ChatOptions(template=self.template)
         own = DatasetOptions(
             self.fields, given.budget, chat=chat, longest=_LONGEST, lists_rows=True
         )
-        self._dataset, self._report = (
-            Dataset([self.input], given.encoding, given.settings, own),
-            None,
-        )
+        models = own_encodings(given.encoding, given.settings, given.encoding_was_chosen, {})
+        self._report = None
+        self._dataset = Dataset([self.input], given.encoding, given.settings, own, models)
         self._report = self._dataset.analyse(progress)
 
     def outline(self, arrangement: Arrangement) -> Outline:
@@ -59,7 +59,7 @@ class DatasetSource(OutlineSource):
             "dataset",
             Node(self._name, report.tokens, rows, "dataset", report.totals_trust),
             report.encoding,
-            report.trust,
+            report.totals_trust,
             detail=report.files[0].shape.name.words,
             notes=[*report.notes, *([report.mask.explanation] if report.mask else [])],
             report=report,
@@ -69,8 +69,8 @@ class DatasetSource(OutlineSource):
     def open(self, node: Node) -> Excerpt | None:
         if node.target is None:
             return None
-        text, special, labels = self._dataset.row_text(node.target)
-        return Excerpt(f"{self._name}, {node.label}", text, special, labels=labels)
+        text, special, labels, is_guessed = self._dataset.row_text(node.target)
+        return Excerpt(f"{self._name}, {node.label}", text, special, None, labels, is_guessed)
 
     @property
     def _name(self) -> str:

@@ -1,7 +1,7 @@
 """Reads a dataset from start to end, and reads one row back."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,6 +11,7 @@ from tokui.analysis.datasets.measuring import Measured, RowMeasurer, RowText
 from tokui.analysis.datasets.report import DatasetReport, RowAddress
 from tokui.chat.formats.training_rows import ShapeName
 from tokui.chat.report import INCOMPLETE, ChatOptions
+from tokui.chat.request import Request
 from tokui.encodings.base import Encoding
 from tokui.errors import InputError
 from tokui.inputs.datasets import DatasetFile
@@ -51,8 +52,10 @@ class Dataset:
         encoding: Encoding,
         settings: Settings,
         options: DatasetOptions,
+        encoding_for: Callable[[Request], Encoding] | None = None,
     ) -> None:
-        self._inputs, self._encoding = files, encoding
+        """With `encoding_for`, the first row's own model chooses the encoding, as in `chat`."""
+        self._inputs, self._encoding, self._encoding_for = files, encoding, encoding_for
         self._settings, self._options = settings, options
         self._collector: RowCollector | None = None
 
@@ -66,13 +69,15 @@ class Dataset:
         files = [DatasetFile(file, file.kind, options.fields, as_chat) for file in self._inputs]
         if options.keep:
             _check_target(files, options.keep)
+        if self._encoding_for and (first := files[0].first_request()):
+            self._encoding = self._encoding_for(first)
         report = None
         while report is None:
             with suppress(_LateColumnError):
                 report = self._read(files, progress)
         if not report.rows:
-            first = f"{report.row_name(0)}: {report.errors.details[0]}"
-            raise InputError(f"no row could be counted. The first is {first}")
+            why = f"{report.row_name(0)}: {report.errors.details[0]}"
+            raise InputError(f"no row could be counted. The first is {why}")
         self._describe(report)
         if options.keep:
             _keep(report, options.keep)
@@ -98,7 +103,9 @@ class Dataset:
     def _read(self, files: list[DatasetFile], progress: Progress | None) -> DatasetReport:
         options = self._options
         chat = replace(options.chat, generation_prompt=False)
-        self._measurer = RowMeasurer(self._encoding, self._settings, chat, options.max_length)
+        self._measurer = RowMeasurer(
+            self._encoding, self._settings, chat, options.max_length, self._encoding_for
+        )
         report = DatasetReport(self._encoding.name, options.max_length)
         self._collector = RowCollector(report, options.longest, options.lists_rows)
         sizes = [source.file.size for source in files]
@@ -141,6 +148,7 @@ class Dataset:
         report.trust = chats.trust & encoding.trust
         report.method, report.mask = chats.method, chats.mask
         report.notes += chats.notes
+        report.uncounted = [*chats.uncounted]
         if caveats := [why for why in report.trust.caveats if why not in INCOMPLETE.caveats]:
             report.notes.append(f"The counts are estimates: {'; '.join(caveats)}.")
         shapes = {source.shape.name for source in report.files}

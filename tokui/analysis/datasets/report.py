@@ -193,6 +193,7 @@ class DatasetReport:
     method: Method | None = None  # how conversations were counted; None if there are none
     mask: MaskSource | None = None  # None if no chat template was used
     notes: list[str] = field(default_factory=list)
+    uncounted: Sequence[str] = ()  # what some rows have and no figure includes
     files: list[DatasetFile] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)  # the index of each file's first row
 

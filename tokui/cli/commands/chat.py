@@ -22,7 +22,7 @@ from tokui.cli.shared.plan_options import batch_option, cache_hit_option, calls_
 from tokui.cli.shared.remote import RemoteAsker, remote_option
 from tokui.encodings.base import Encoding
 from tokui.errors import CheckFailedError, InputError, TokuiError, UnavailableError
-from tokui.inputs.input import Input
+from tokui.inputs.input import Input, Kind
 from tokui.models.plan import MAX_NUMBER, Plan
 from tokui.render.reports.chat.request import over_limit, parts_table, reading
 from tokui.render.reports.chat.request_list import distinct_remarks, requests_table
@@ -172,6 +172,8 @@ def _requests(source: Input, line: int | None, item: int | None) -> tuple[list[R
     found = source.requests()
     requests = [request for request in found if isinstance(request, Request)]
     errors = [error for error in found if isinstance(error, InputError)]
+    if line and not requests[0].line and source.kind is Kind.LOG:
+        raise InputError(f"{source.name} has calls, not lines", cure="choose one with --item")
     if line and requests[0].line:
         errors = [error for error in errors if isinstance(error, JsonError) and error.line == line]
     elif item and not requests[0].line:

@@ -8,7 +8,7 @@ from tokui.analysis.datasets.reading import Dataset, DatasetOptions
 from tokui.analysis.datasets.report import DatasetReport, dataset_data, rows_data
 from tokui.chat.report import ChatOptions
 from tokui.chat.templates.rendering import template_arguments
-from tokui.cli.shared.chat_options import read_template
+from tokui.cli.shared.chat_options import read_template, request_encodings
 from tokui.cli.shared.inputs import with_sources
 from tokui.cli.shared.options import MOST, EncodingChoice, WholeNumber, json_option, with_encoding
 from tokui.cli.shared.output import note, show, styles, width, write_json
@@ -99,7 +99,7 @@ def command(
         raise click.UsageError("--keep needs the name of a file.")
     chat = ChatOptions(template=read_template(template), arguments=template_arguments(arguments))
     options = DatasetOptions(fields, max_length, as_chat, chat, longest, by_row or bool(keep), keep)
-    dataset = Dataset(sources, choice.load(), choice.settings, options)
+    dataset = Dataset(sources, choice.load(), choice.settings, options, request_encodings(choice))
     with progress() as report_progress:
         report = dataset.analyse(report_progress)
     if by_row:

@@ -19,13 +19,14 @@ from tokui.cli.shared.plan_options import batch_option, cache_hit_option, calls_
 from tokui.cli.shared.progress import progress
 from tokui.count import counted, figure, lowest
 from tokui.errors import CheckFailedError, InputError
-from tokui.inputs.input import Input
+from tokui.inputs.input import Input, Kind
 from tokui.models.lookup import price_of
 from tokui.models.plan import Plan
 from tokui.models.prices import Price, total_cost
 from tokui.render.reports.savings import files_report, money_saved, report
 
 _LISTED = 50
+_NAMED = 3  # of the things in a request that are not counted
 
 
 class _Linted(NamedTuple):
@@ -99,10 +100,14 @@ def command(
         raise click.UsageError("--fix prints one text. Give one file, a pipe or -t TEXT.")
     plan, ignored = Plan(calls, cache_hit=cache_hit, batch=batch), set(map(Rule, ignore))
     meter = request_meter(choice, ChatOptions(plan=plan))
+    for_rows = replace(meter, options=replace(meter.options, generation_prompt=False))
     prices: list[Price | None] = []
 
     def lint(source: Input) -> _Linted:
-        savings = None if as_text else _of_requests(source, meter, ignored, files, fix)
+        savings = None
+        if not as_text:  # no reply follows a row for training
+            own = for_rows if source.kind is Kind.DATASET else meter
+            savings = _of_requests(source, own, ignored, files, fix)
         if savings is None:
             savings = find_savings(source.read(), choice.load(), ignored, source.name)
         is_priced = not savings.prices and (as_json or not fix)
@@ -157,12 +162,14 @@ def _of_requests(
     if (found := meter.of_input(source, files.warnings)) is None:
         return None
     files.errors += (f"{source.name}: {error}" for error in found.errors)
+    files.warnings += (f"{source.name}: not counted: {what}" for what in found.uncounted[:_NAMED])
     if found.reports[0].request.location.source:
         return request_savings(source.read(), found, meter, ignored)
     if fix:
         raise InputError(f"--fix cannot change a {source.kind}", cure="give one request as FILE:N")
     text = as_json_lines(source)
-    return request_savings(text, meter.of_text(text) or found, meter, ignored)
+    placed = meter.of_text(text) or found
+    return request_savings(text, replace(placed, errors=found.errors), meter, ignored)
 
 
 def _outcome(linted: _Linted) -> str:

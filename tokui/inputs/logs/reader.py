@@ -130,7 +130,14 @@ class Log:
             return error
 
     def line_errors(self) -> list[InputError]:
-        return [InputError(f"line {place[0]:,}: {cause}") for place, cause in self.errors]
+        """The lines that were skipped. Any of them may have held a request."""
+        places, others = [*self.errors], ["the last line is cut"] * self.is_last_line_unfinished
+        if isinstance(self.format, RequestLog):
+            places += [(place, "it has no request") for place in self.format.without_request]
+        else:
+            others += [f"a line of an unknown kind: {kind}" for kind in self.format.unknown]
+        causes = [f"line {place[0]:,}: {cause}" for place, cause in sorted(places)]
+        return [*map(InputError, causes + others)]
 
     def numbered(self, number: int) -> LoggedCall:
         if not 1 <= number <= len(calls := self.calls):

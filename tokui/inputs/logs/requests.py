@@ -25,12 +25,13 @@ class RequestLog(LogFormat):
     """Each line is one call. The request and the reply can be in the line or under its keys."""
 
     name = "requests"
-    title = "Requests with usage"
+    title = "Logged requests"
     is_agent = False
 
     def __init__(self) -> None:
         super().__init__()
         self._by_reply_id: dict[str, LoggedCall] = {}
+        self.without_request: list[LinePlace] = []
 
     @staticmethod
     def matches(line: JsonObject) -> bool:
@@ -64,6 +65,7 @@ class RequestLog(LogFormat):
         call.usage = read_usage(usage, tier)
         if call.usage is None and RECORDED not in line and not is_request(line):
             self.add_unknown("line without a request")
+            self.without_request.append(place)
             return
         for part in rare:
             _add_outcome(call, part, line.get("status"))

@@ -78,7 +78,8 @@ def _rows(report: CheckReport, quote: _Quote) -> list[list[str]]:
             ["ok" if total.ok else "FAIL", name, *figures, *[""] * 3 * bool(report.against)]
         )
     for file in report.files:
-        result = "FAIL" if not file.ok else "ok" if file.is_checked else "–"
+        is_whole = not any(error.startswith(f"{file.path}: ") for error in report.errors)
+        result = "FAIL" if not file.ok else "ok" if file.is_checked and is_whole else "–"
         name = " → ".join(map(quote, filter(None, (file.renamed_from, file.path))))
         rows.append([result, name, *_figures(file, report)])
     return sorted(rows, key=lambda row: row[0] != "FAIL")

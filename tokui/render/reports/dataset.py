@@ -184,7 +184,7 @@ def _chart(report: DatasetReport, styles: Styles, width: int) -> Iterator[Text]:
     """The histogram as upright columns, with the percentiles at its side and an axis under it."""
     lengths = report.lengths
     side = [
-        f"{name:<7}{figure(length, report.trust):>{len(figure(lengths.max)) + 1}}"
+        f"{name:<7}{figure(length, report.trust):>{len(figure(lengths.max, report.trust)) + 1}}"
         for name, length in (
             ("median", lengths.percentile(50)),
             ("p90", lengths.percentile(90)),

@@ -1,5 +1,6 @@
 """Draw a log: the table of its calls, and the chart above its outline."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from operator import itemgetter
@@ -49,7 +50,7 @@ def log_lines(
         column = ["counted", *(figure(each.tokens, each.trust) if each else "" for each in own)]
         column += [""] * (len(rows) - len(column))
         rows = [(*row[:2], cell, *row[2:]) for row, cell in zip(rows, column, strict=True)]
-        rows[0] = tuple(heading.replace("cache write", "written") for heading in rows[0])
+        rows[0] = tuple(title.replace("cache write", "written") for title in rows[0])  # for room
     lines = _aligned(rows)
     indent = len(lines[0]) - len(lines[0].lstrip()) + len("call")
     if calls:
@@ -154,7 +155,8 @@ def _lost(miss: CacheMiss) -> str:
 
 
 def _place_in_words(miss: CacheMiss, why: Explanation) -> str:
-    return f"against call {miss.against}, in {visible(why.where or '')}"
+    side = " (A)" if re.search(r"\b[AB]\b", why.detail) else ""  # as `diff` names the two calls
+    return f"against call {miss.against}{side}, in {visible(why.where or '')}"
 
 
 def _cache(report: LogReport) -> str:
