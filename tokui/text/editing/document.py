@@ -91,7 +91,9 @@ class Document:
 
     def require_writable(self) -> None:
         if self._is_read_only:
-            raise InputError(f"{self.name} is shown only for reading", cure="go back to edit it")
+            raise InputError(
+                f"{self.name} is shown only for reading", cure="go back, or edit a copy"
+            )
 
     def rewrite(self, text: str) -> None:
         """Replace the whole text, as one undo step that touches only what differs."""
