@@ -56,3 +56,21 @@ async def test_the_chat_view_shows_the_labels_of_the_command(tokui, load_once):
         assert printed[0] in app.screen and app.screen.count("trained ┃") == 2
         await app.press("l")
         await app.wait_for(lambda: "trained ┃" not in app.screen)
+
+
+async def test_a_row_has_its_own_model_and_is_only_for_reading(tokui, home, tmp_path):
+    turns = [{"role": "user", "content": "Привет"}, {"role": "assistant", "content": "Спасибо"}]
+    (path := tmp_path / "train.jsonl").write_text(
+        json_lines([{"model": "gpt-4", "messages": turns}] * 2)
+    )
+    total = tokui("chat", path, "--no-generation-prompt", "--json").json["tokens"]
+    async with browsing(path, DatasetSource) as app:
+        await app.wait_for(lambda: f"2 rows · {total} tokens" in app.screen)
+        await app.press("enter")
+        await app.wait_for(lambda: "Привет" in app.text)
+        assert app.workspace.encoding.name == "cl100k_base"
+        assert "worked out from bills" in app.screen
+        before = app.text
+        await app.type("Z")
+        assert app.text == before and "only for reading" in app.notices
+    assert not [*(home / "drafts").glob("*.draft")]

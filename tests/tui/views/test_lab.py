@@ -31,3 +31,12 @@ async def test_the_lab_can_be_cancelled_and_refuses_an_empty_text():
         await app.paste(CLASSIC)
         await app.press("f9", "enter", "escape")
         assert "cancelled" in app.pane("lab")
+
+
+async def test_on_a_small_screen_the_comparison_is_brought_into_sight():
+    async with session(CLASSIC, size=(80, 24)) as app:
+        await app.press("f9", "s", "ctrl+a")
+        await app.type("265\r\r")
+        assert " 265 entries" in app.pane("lab") and "Unigram" not in app.pane("lab")
+        await app.press("c")
+        assert "Unigram" in app.pane("lab")

@@ -134,3 +134,5 @@ async def test_explore_stays_literal_and_points_to_the_requests_figure(tokui):
     async with session(request(2)) as app:
         await app.wait_for(lambda: f"the model reads ~{read}" in app.pane("status"))
         assert app.pane("status").startswith(f" {literal} tokens")
+        await app.do("compare")
+        assert f"the model reads ~{read}" in app.pane("status")
