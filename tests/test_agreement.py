@@ -294,6 +294,17 @@ def test_rows_of_plain_text_have_one_total(tokui, tmp_path, monkeypatch, row, la
     assert checked.code == (2 if last else 0)
 
 
+def test_chat_marks_a_total_that_lacks_a_line_and_names_a_chosen_bad_line(tokui):
+    text = lines(LOGGED, LOGGED) + "{oops\n"
+    assert tokui("chat", "-t", text).out.splitlines()[-1].split()[1].startswith("~")
+    assert "line 3: not valid JSON" in tokui("chat", "-t", text, "--line", 3).err
+
+
+def test_lint_says_when_it_reads_a_dataset_in_another_way(tokui):
+    text = lines(*[{"prompt": "hello", "completion": " world"}] * 2)
+    assert "`tokui dataset` counts 4 tokens" in tokui("lint", "-t", text).err
+
+
 def test_lint_names_what_it_did_not_count(tokui):
     request = json.dumps({"model": "gpt-4o", "messages": TURNS[:1], "notes": "x"})
     assert "not counted: key notes" in tokui("lint", "-t", request).err

@@ -1,5 +1,6 @@
 """`tokui check`, in real git repositories."""
 
+import gzip
 import json
 import os
 import re
@@ -7,9 +8,12 @@ import subprocess
 from pathlib import Path
 from random import Random
 
+import pyarrow
 import pytest
 from markdown_it import MarkdownIt
+from pyarrow import parquet
 
+from tests.analysis.logs.test_whole_logs import with_sub_agent
 from tests.commands import assert_refused
 from tests.vocabularies import reference_ids
 
@@ -338,3 +342,35 @@ def test_a_total_counts_a_linked_file_once_and_failures_come_first(tokui):
         report = tokui("check", "--format", form, "--against", "HEAD").out
         assert re.findall(r"\b(?:FAIL|ok)\b", report) == ["FAIL"] * 3 + ["ok"] * 2
         assert "is 1 token over its limit" in report and "A total is over budget." in report
+
+
+def test_requests_that_grow_into_a_dataset_have_their_earlier_figure(tokui):
+    asked = [{"role": "user", "content": "Hi"}]
+    request = json.dumps({"model": "gpt-4o", "messages": asked}) + "\n"
+    row = json.dumps({"messages": [*asked, {"role": "assistant", "content": "Hello"}]}) + "\n"
+    budget(paths=["a.jsonl"], encoding="gpt-4o", max_growth=0)
+    put("a.jsonl", request * 3)
+    before = tokui("chat", "a.jsonl", "--json").json["tokens"]
+    commit()
+    put("a.jsonl", request * 3 + row * 6)
+    result = tokui("check", "--against", "HEAD", "--json")
+    assert (result.code, rows(result, "before")) == (1, [(before,)])
+
+
+def test_a_compressed_or_parquet_dataset_is_checked_against_a_commit_too(tokui):
+    budget(paths=["a.*"], max_tokens=5)
+    put("a.jsonl.gz", gzip.compress(b'{"text": "abc"}\n' * 2))
+    parquet.write_table(pyarrow.table({"text": ["abcd"] * 2}), "a.parquet")
+    commit()
+    put("a.jsonl.gz", gzip.compress(b'{"text": "abc"}\n' * 3))
+    result = tokui("check", "--against", "HEAD", "--json")
+    assert (result.code, rows(result, "tokens", "before")) == (1, [(9, 6), (8, None)])
+    assert "a.parquet: its growth is not known" in result.err
+
+
+def test_the_growth_of_a_log_with_sub_agents_is_not_guessed(tokui, tmp_path):
+    path = with_sub_agent(tmp_path)[2]
+    budget(paths=[path.name], max_growth=0, allow_estimate=True)
+    commit()
+    result = tokui("check", "--against", "HEAD")
+    assert result.code == 2 and "sub-agents" in result.err and "unknown" in result.out

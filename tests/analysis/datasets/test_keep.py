@@ -80,3 +80,11 @@ def test_rows_add_up_to_the_totals(tokui):
     assert "not valid JSON" in rows[2]["error"] and rows[7]["fits"] is False
     assert rows[4]["problems"] == [{"rule": "no-assistant-turn", "detail": None}]
     assert rows[12]["length"] < rows[12]["tokens"]
+
+
+def test_the_template_is_not_written_over(tokui, tmp_path):
+    (template := tmp_path / "mine.jinja").write_text("{{ messages }}")
+    row = '{"messages": [{"role": "user", "content": "Hi"}]}'
+    result = tokui("dataset", "-t", row, "--template", template, "--keep", template)
+    assert (result.code, template.read_text()) == (2, "{{ messages }}")
+    assert "is the template" in result.err

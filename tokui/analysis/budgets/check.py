@@ -21,6 +21,7 @@ from tokui.encodings.base import Encoding
 from tokui.errors import InputError, UnavailableError
 from tokui.inputs.embedded.variables import FilledPrompt, remarks
 from tokui.inputs.input import Input, Kind, value_of
+from tokui.inputs.logs.calls import sub_agents_folder
 from tokui.inputs.parts import no_such_string
 from tokui.settings import Settings
 from tokui.text.embedded import Embedded
@@ -46,6 +47,7 @@ class FileCheck:
     before: int | None = None  # None if the file is new, or if no revision was given
     allowed_growth: int | None = None  # in tokens
     sections: Sequence[SectionGrowth] = ()  # those that grew, with the largest growth first
+    is_growth_known: bool = True
     renamed_from: str | None = None
     in_total: bool = False  # its budget has max_total
     name: str = ""  # of a string, which is then at the end of the path too
@@ -342,24 +344,29 @@ class _Checker:
     ) -> FileCheck:
         if self._revision is None or whole.path is None:
             return result
-        growth, text = self._budget.max_growth, source.read()
+        growth = self._budget.max_growth
         try:
+            if source.kind is Kind.LOG and os.path.lexists(sub_agents_folder(whole.path)):
+                raise InputError("its sub-agents are in other files")
+            text = source.read()
             earlier = self._revision.earlier(whole.path, whole.read(), whole.charset)
             was = earlier and earlier_of(earlier.text)
         except InputError as error:
             problems = self._report.errors if growth else self._report.notes
             problems.append(f"{result.path}: its growth is not known, because {error}")
-            return result
+            return replace(result, is_growth_known=False)
         if earlier is None or was is None:
             return result
         before, sections = result.tokens, []
         if (old_text := was.read()) != text:
-            old = self._meter.of_input(was, []) if counted else None
+            is_dataset = source.kind is Kind.DATASET and not self._budget.as_text
+            old = None
             if rows := self._rows(was):
                 before = rows.tokens
             else:
+                old = self._meter.of_input(was, []) if counted or is_dataset else None
                 before = old.count.tokens if old else self._encoding().count(old_text)
-            if result.tokens > before and not rows:
+            if result.tokens > before and not (rows or is_dataset):
                 outlines = (
                     self._outline(*each, result.path) for each in ((old_text, old), (text, counted))
                 )

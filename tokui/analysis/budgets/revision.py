@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tokui.errors import InputError
+from tokui.inputs.streams import unpacked
 from tokui.text.io.files import MAX_BYTES, read_stream, too_large
 from tokui.text.io.folders.git import repository_root, run_git
 
@@ -56,7 +57,7 @@ class Revision:
         if size > MAX_BYTES:
             raise too_large(name)
         data = run_git(self._top, "cat-file", "blob", blob)
-        text = read_stream(io.BytesIO(data), name, charset)[0]
+        text = read_stream(unpacked(io.BytesIO(data), name), name, charset)[0]
         if "\r\n" in current and "\r\n" not in text and self._converts_line_ends(relative):
             text = text.replace("\n", "\r\n")
         return EarlierFile(text, None if old == relative else self._top / old)

@@ -150,7 +150,7 @@ def command(
     elif render:
         _render(reports[0], meter.encoding_for(requests[0]))
     elif len(reports) > 1:
-        show(requests_table(reports, styles(choice.settings)))
+        show(requests_table(reports, styles(choice.settings), is_whole=not errors))
         note(*distinct_remarks(reports, SECOND_REPLY_HINT))
     else:
         colours = styles(choice.settings)
@@ -175,7 +175,7 @@ def _requests(source: Input, line: int | None, item: int | None) -> tuple[list[R
     if line and not requests[0].line and source.kind is Kind.LOG:
         raise InputError(f"{source.name} has calls, not lines", cure="choose one with --item")
     if line and requests[0].line:
-        errors = [error for error in errors if isinstance(error, JsonError) and error.line == line]
+        errors = [error for error in errors if _is_on_line(error, line)]
     elif item and not requests[0].line:
         errors = [error for error in found[item - 1 : item] if isinstance(error, InputError)]
     on_line = [request for request in requests if line in (None, request.line or 1)]
@@ -187,6 +187,12 @@ def _requests(source: Input, line: int | None, item: int | None) -> tuple[list[R
         raise InputError(f"{source.name} has no request number {item}")
     cure = "use --item to choose from a JSON list" if item is None else None
     raise InputError(f"{source.name} has no request on line {line}", cure=cure)
+
+
+def _is_on_line(error: InputError, line: int) -> bool:
+    if isinstance(error, JsonError):
+        return error.line == line
+    return error.cause.startswith(f"line {line:,}: ")  # of a log
 
 
 def _ask_each(reports: list[ChatReport], choice: EncodingChoice) -> BaseException | None:

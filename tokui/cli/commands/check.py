@@ -65,8 +65,9 @@ def command(
     A path such as "agent.py:*_PROMPT" names strings in a file. vars = { name = "Ada" } fills their
     placeholders, as --var does.
 
-    A request, a log or a dataset has the figure of `tokui chat`, with its own model unless an
-    encoding is named. With as_text = true, a budget counts the file as it is written.
+    A request or a log has the figure of `tokui chat`, and a dataset that of `tokui dataset`. Each
+    has its own model, unless an encoding is named. With as_text = true, a budget counts the file
+    as it is written.
 
     The exit code is 1 if a limit is passed, and 2 if something could not be checked or there was
     nothing to check. -e replaces the encoding of every budget.

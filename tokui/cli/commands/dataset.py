@@ -14,7 +14,7 @@ from tokui.cli.shared.options import MOST, EncodingChoice, WholeNumber, json_opt
 from tokui.cli.shared.output import note, show, styles, width, write_json
 from tokui.cli.shared.progress import progress
 from tokui.count import counted
-from tokui.errors import CheckFailedError
+from tokui.errors import CheckFailedError, InputError
 from tokui.inputs.input import Input
 
 
@@ -97,6 +97,8 @@ def command(
         raise click.UsageError("Give --field once, or twice for a prompt and its reply.")
     if str(keep) == "-":
         raise click.UsageError("--keep needs the name of a file.")
+    if keep and template and Input(template).is_at(keep):
+        raise InputError(f"{keep} is the template", cure="give --keep the name of a new file")
     chat = ChatOptions(template=read_template(template), arguments=template_arguments(arguments))
     options = DatasetOptions(fields, max_length, as_chat, chat, longest, by_row or bool(keep), keep)
     dataset = Dataset(sources, choice.load(), choice.settings, options, request_encodings(choice))

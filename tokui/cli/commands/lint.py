@@ -1,5 +1,7 @@
 """`tokui lint`: find changes that save tokens."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -110,6 +112,8 @@ def command(
             savings = _of_requests(source, own, ignored, files, fix)
         if savings is None:
             savings = find_savings(source.read(), choice.load(), ignored, source.name)
+        if not as_text and source.kind is Kind.DATASET:
+            files.warnings += _beside_dataset(source, savings, choice, meter)
         is_priced = not savings.prices and (as_json or not fix)
         price = price_of(choice.load().model, choice.settings) if is_priced else None
         prices.extend(savings.prices[:1] or [price])
@@ -170,6 +174,22 @@ def _of_requests(
     text = as_json_lines(source)
     placed = meter.of_text(text) or found
     return request_savings(text, replace(placed, errors=found.errors), meter, ignored)
+
+
+def _beside_dataset(
+    source: Input, savings: Savings, choice: EncodingChoice, meter: RequestMeter
+) -> Iterator[str]:
+    """The rules read conversations, or else the file itself. Say so where training differs."""
+    from tokui.analysis.datasets.reading import Dataset, DatasetOptions
+
+    with suppress(InputError):  # `dataset` has the message
+        options, own = DatasetOptions(), meter.encoding_for
+        rows = Dataset([source], choice.load(), choice.settings, options, own).analyse()
+        if rows.tokens != savings.tokens:
+            how = "each row as a conversation" if savings.prices else "the file as it is written"
+            size = counted(rows.tokens, "token", rows.totals_trust)
+            bad = f", and finds {counted(len(rows.errors), 'bad row')}" if rows.errors else ""
+            yield f"{source.name}: lint reads {how}. `tokui dataset` counts {size}{bad}"
 
 
 def _outcome(linted: _Linted) -> str:

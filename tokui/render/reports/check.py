@@ -91,7 +91,7 @@ def _figures(file: FileCheck, report: CheckReport) -> list[str]:
     if not report.against:
         return cells
     if file.before is None:
-        return [*cells, "new", "", ""]
+        return [*cells, "new" if file.is_growth_known else "unknown", "", ""]
     allowed = "" if file.allowed_growth is None else f"+{file.allowed_growth:,}"
     change = signed(file.growth) if file.growth else "0"
     return [*cells, figure(file.before, trust), change, allowed]

@@ -6,8 +6,8 @@ from rich.table import Table
 from rich.text import Text
 
 from tokui.analysis.outline.tree import Outline
-from tokui.chat.report import ChatReport
-from tokui.count import Trust, counted, figure, lowest, signed
+from tokui.chat.report import INCOMPLETE, ChatReport
+from tokui.count import EXACT, Trust, counted, figure, lowest, signed
 from tokui.models.prices import total_cost
 from tokui.render.parts.cost import money
 from tokui.render.parts.styles import Styles
@@ -16,13 +16,14 @@ from tokui.render.reports.chat.request import over_limit, plan_words
 from tokui.text.standins import visible
 
 
-def requests_table(reports: Sequence[ChatReport], styles: Styles) -> Table:
-    """The command's table. Its last row is the total."""
+def requests_table(reports: Sequence[ChatReport], styles: Styles, *, is_whole: bool) -> Table:
+    """The command's table. Its last row is the total, which is exact only if no line was bad."""
     first = ">line" if reports[0].request.line else ">request"
     grid = table(styles, first, ">tokens", ">cost", "encoding", "")
     for report in reports:
         grid.add_row(*_cells(report, styles))
     tokens, cost, trust = _totals(reports)
+    trust &= EXACT if is_whole else INCOMPLETE
     notes = filter(None, [trust.label, plan_words(reports)])
     grid.add_row(
         Text("total"),
