@@ -53,6 +53,9 @@ REFUSES_A_LONE_RESULT = TRIMMED_WITH_CALLS.replace(
     "{% endif %}<file_sep>{{ m.role }}",
 )
 TEMPLATES = [CHATML, TRIMMED_WITH_CALLS, SYSTEM_IN_THE_LAST_TURN, ONLY_THE_LAST_THOUGHT]
+TEMPLATES += [  # with no generation prompt
+    template.replace("if add_generation_prompt", "if false") for template in TEMPLATES[:2]
+]
 conversations = st.lists(texts.map(well_formed), min_size=1, max_size=6).map(lambda t: chat(*t))
 
 

@@ -81,6 +81,9 @@ class ReplyFinder:
         known = {*encoding.special_tokens, *(encoding.decode([i]).strip() for i in added)}
         own = [token for token in known if token and token in "".join(prompts)]
         self._tag = re.compile("|".join([*_longest_first(own), TAG.pattern]))
+        if opened == closed:  # with no generation prompt, the header is what precedes a reply
+            between = prompts[4].rpartition(_ANY_TEXT)[2].partition(_LAST_TEXT)[0].rstrip(" ")
+            opened = between if between.startswith(closed) else opened
         self._after_user = self._opening(closed, opened)
         self._after_result = self._opening(used_closed, used_opened)
 
