@@ -8,6 +8,7 @@ from benchmarks.stage import END, KB, MB, PAGE_DOWN, Stage, baseline_key
 from tests.vocabularies import SMOLLM, T5
 
 _KEYS = 8  # at each of the start, the middle and the end
+_LAUNCHES = 5  # by turns, for the rows that compare checkouts: the speed drifts between launches
 _SIZES = {KB: "2 KB", MB: "1 MB", 10 * MB: "10 MB"}
 
 
@@ -39,15 +40,17 @@ def _typing(stage, keys=_KEYS):
 def _text(kind, size, peaks):
     """The usual key. Prose is measured with more keys, and for each checkout."""
     is_main, work = kind == "prose", f"a key in {_SIZES[size]} of {kind}"
-    times, busy, opened, peaks[kind, size] = [], [], [], []
-    for checkout in CHECKOUTS if is_main else CHECKOUTS[:1]:
+    checkouts = CHECKOUTS if is_main else CHECKOUTS[:1]
+    times, busy, opened, peaks[kind, size] = [[] for _ in checkouts], [], [], [0] * len(checkouts)
+    launches = _LAUNCHES if is_main and size < 10 * MB else 1
+    for number, checkout in [*enumerate(checkouts)] * launches:
         with Stage(text_of(kind, size), checkout=checkout) as stage:
             if is_main and size == 10 * MB:
                 opened.append(_opening(stage))
                 busy.append(median(_while_counting(stage)))
             stage.wait_until_idle()
-            times.append(_typing(stage, 2 * _KEYS if is_main else _KEYS))
-            peaks[kind, size].append(stage.peak_megabytes())
+            times[number] += _typing(stage, 2 * _KEYS if is_main and launches == 1 else _KEYS)
+            peaks[kind, size][number] = stage.peak_megabytes()
     medians = [*map(median, times)]
     row = ratio_row(work, medians, baseline_key(), 0.15 if is_main else 0.5)
     if is_main and size < 10 * MB:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tokui.text.editing.prefix_sums import PrefixSumList
 from tokui.text.utf8 import character_start, from_utf8, size, utf8
 
-_CHUNK = 4096
+_CHUNK = 2048
 _CHARACTERS, _BYTES, _NEWLINES, _CRLFS, _WORDS = range(5)
 
 

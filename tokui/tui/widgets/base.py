@@ -28,6 +28,8 @@ _CONSOLE = Console(width=200, height=50, markup=False, emoji=False, highlight=Fa
 def row(text: Text) -> Row:
     """One line of styled text as a row. Spans that do not overlap skip Rich's slower way."""
     plain, at = text.plain, 0
+    if plain and not text.spans and isinstance(text.style, Style):
+        return (Segment(plain, text.style),)
     segments = []
     for start, end, style in text.spans:
         if start < at or text.style or not isinstance(style, Style):

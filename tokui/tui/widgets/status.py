@@ -1,9 +1,10 @@
 """The status line. When it is narrow, it shortens its facts and drops the least important."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from rich.segment import Segment
 from rich.text import Text
 
 from tokui.count import Count, Trust, counted, figure
@@ -79,15 +80,18 @@ class Status(Rows):
             name = self.workspace.browser.encoding
             return [row(Text(" ") + (Text(visible(name)) if name else self._encoding_name().text))]
         sides = list(self._counts()), list(self._place())
-        dot = Text(" · ", self.workspace.styles.muted)
         for rank, short in _LAYOUTS:
             left, right = (
-                dot.join((f.short if short else None) or f.text for f in side if f.rank <= rank)
+                self._joined((f.short if short else None) or f.text for f in side if f.rank <= rank)
                 for side in sides
             )
-            if (gap := width - 2 - left.cell_len - right.cell_len) >= 2:
+            if (gap := width - 2 - Segment.get_line_length(left + right)) >= 2:
                 break
-        return [row(Text.assemble(" ", left, " " * max(gap, 1), right))]
+        return [(Segment(" "), *left, Segment(" " * max(gap, 1)), *right)]
+
+    def _joined(self, facts: Iterable[Text]) -> list[Segment]:
+        segments = [segment for fact in facts for segment in (Segment(" · "), *row(fact))]
+        return [*Segment.apply_style(segments[1:], self.workspace.styles.muted)]
 
     def _counts(self) -> Iterator[_Fact]:
         workspace, styles = self.workspace, self.workspace.styles
