@@ -35,7 +35,8 @@ class CacheMiss(NamedTuple):
     trust: Trust
 
 
-class PricedCall(NamedTuple):
+@dataclass(slots=True)
+class PricedCall:
     """One call to a model, with its cost."""
 
     number: int  # from 1

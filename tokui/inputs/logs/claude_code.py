@@ -238,7 +238,7 @@ def _usage_of(message: JsonObject) -> Usage | None:
         blocks = objects_at(message, "content")
         texts = (str(b.get("text") or b.get("thinking") or b.get("input") or "") for b in blocks)
         if sum(map(len, texts)) > _MOST_CHARACTERS * (usage.total.output + 1):
-            return usage._replace(doubts=(*usage.doubts, _PLACEHOLDER))
+            usage.doubts += (_PLACEHOLDER,)
     return usage
 
 

@@ -120,7 +120,6 @@ def _add_outcome(call: LoggedCall, part: JsonObject, status: object) -> None:
     if part.get("sent") is False:
         call.failure = "not sent"
     elif is_broken and call.usage:
-        doubt = "a reply was cut off, so its usage may be too low"
-        call.usage = call.usage._replace(doubts=(*call.usage.doubts, doubt))
+        call.usage.doubts += ("a reply was cut off, so its usage may be too low",)
     elif is_broken and type(status) is int and status >= 400:
         call.failure = f"refused with {status}"

@@ -1,9 +1,10 @@
 """Read what all logs have: a provider's usage, a time, and values that may have any type."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from tokui.errors import InputError
 from tokui.models.prices import TokenUsage
@@ -57,7 +58,8 @@ _KNOWN = frozenset(
 _PLAIN = _KNOWN.difference(_TOOL_INPUT).union(_DETAILS, ["completion_tokens_details"])
 
 
-class Usage(NamedTuple):
+@dataclass(slots=True)
+class Usage:
     """What a call was billed for. The input always includes the part that was cached."""
 
     total: TokenUsage
@@ -81,7 +83,7 @@ def read_usage(usage: JsonObject, tier: object = None) -> Usage | None:
         if usage.get(name, 0) is None and (name == key or "tokens" in key):
             doubts += (f"a usage has no figure for {name}",)
     if not (tier or doubts) and _PLAIN.issuperset(usage):
-        return Usage(total, total, total, (), None, ())
+        return Usage(total, total, total)
     steps: list[tuple[str | None, TokenUsage]] = []
     if usage.get("iterations"):
         turns = []

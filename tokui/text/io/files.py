@@ -121,7 +121,7 @@ def too_large(name: str) -> InputError:
 
 def open_binary(path: Path) -> BinaryIO:
     try:
-        return path.open("rb")
+        return path.open("rb", buffering=1 << 16)
     except OSError as error:
         raise InputError(f"{path}: {reason(error)}") from error
     except ValueError as error:
