@@ -95,8 +95,10 @@ def test_a_mistake_is_named_at_its_line_and_column(text, place, cause):
     assert (raised.value.line, raised.value.column) == place
 
 
-@pytest.mark.parametrize("text", ['// A note\n{"messages": []}', '{"mesages": []}'])
-def test_json_that_is_taken_as_text_says_so(text):
+@pytest.mark.parametrize(
+    "text", ['// A note\n{"messages": []}', '{"mesages": []}', "messages:\r\n  - role: user"]
+)
+def test_a_request_that_is_taken_as_text_says_so(text):
     assert "one user message" in report(text).warnings[0]
 
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import chain
 
+from tokui.encodings.formats.registry import vocabulary_files_in
 from tokui.encodings.names import BUILT_IN, Family, Target, is_on_this_machine, resolve
 from tokui.encodings.store.download import store_folder
 from tokui.encodings.store.hub import cached_sources, stored_sources
-from tokui.encodings.store.model_folders import lm_studio_models, vocabulary_files_in
+from tokui.encodings.store.model_folders import lm_studio_models
 from tokui.encodings.store.ollama import has_tokenizer, ollama_models
 from tokui.encodings.store.rank_specs import SPECS
 from tokui.encodings.store.repositories import has_local_copy

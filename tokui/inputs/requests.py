@@ -33,12 +33,14 @@ _OPENING = re.compile(
 )
 _REQUEST_KEY = re.compile(rf"""[{{,]\s*["'“]?(?:{_KEY})["'”]?\s*:""")
 _MESSAGES = re.compile(r'"(?:messages|contents)"\s*:\s*\[')
+_YAML_MESSAGES = re.compile(r"^messages:\s*+- +(?:role|content):", re.MULTILINE)
 _FILLED_LINE = re.compile(r"[^ \t\r\n\ufeff][^\r\n]*")
 _LINES_TO_DECIDE = 20
 _TEXT_AROUND = (
     "There is other text beside the JSON, so all of it is counted as one user message. "
     "To count the request, remove that text."
 )
+_IN_YAML = "Requests are read only as JSON, so this YAML is counted as one user message."
 _NO_MESSAGES = 'This JSON has no "messages", so it is counted as one user message.'
 
 
@@ -71,7 +73,8 @@ def read_requests(text: str, *, named_lines: bool = False) -> Requests:
         return _at_least_one([*_on_lines(source)])
     if is_json:
         return _at_least_one(_whole(source, text))
-    return [Request.of_text(text, *([_TEXT_AROUND] if _MESSAGES.search(text) else []))]
+    likeness = (_MESSAGES, _TEXT_AROUND), (_YAML_MESSAGES, _IN_YAML)
+    return [Request.of_text(text, *(note for sign, note in likeness if sign.search(text)))]
 
 
 def only_request(found: Requests, name: str, cure: str) -> Request:

@@ -60,16 +60,23 @@ def load_path(path: Path, name: str | None = None) -> Encoding:
     """
     name = name or str(path)
     if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on too long a name
-        path = vocabulary_in(path)
+        path = _vocabulary_in(path)
     is_pipe = os.path.exists(path) and not path.is_file()  # noqa: PTH110
     return (_load_pipe(path) if is_pipe else _load_file(path)).changed(name=name)
 
 
-def vocabulary_in(folder: Path) -> Path:
-    """The file that holds the vocabulary in a model's folder."""
+def vocabulary_files_in(folder: Path) -> tuple[str, ...]:
+    """Return the names of the files that make up the folder's best vocabulary. None is opened."""
     for names in VOCABULARY_FILES:
         if all(os.path.isfile(folder / name) for name in names):  # noqa: PTH113
-            return folder / names[0]
+            return names
+    return ()
+
+
+def _vocabulary_in(folder: Path) -> Path:
+    """The file that holds the vocabulary in a model's folder."""
+    if names := vocabulary_files_in(folder):
+        return folder / names[0]
     for pattern in _OTHER_NAMES:
         match sorted(folder.glob(pattern)):
             case [only]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tokui.encodings.formats.model_config import CONFIG_FILES
 from tokui.encodings.formats.reading import read_bytes
+from tokui.encodings.formats.registry import vocabulary_files_in
 from tokui.encodings.store.download import keep
 from tokui.encodings.store.hub import (
     COMMIT_FILE,
@@ -15,7 +16,6 @@ from tokui.encodings.store.hub import (
     stored_sources,
 )
 from tokui.encodings.store.known_files import GEMMA_3, known_ranks, read_vocabulary, recognise
-from tokui.encodings.store.model_folders import vocabulary_files_in
 from tokui.encodings.store.rank_specs import CHECKSUMS, SPECS
 from tokui.errors import InputError
 from tokui.progress import stop_if_cancelled

@@ -7,17 +7,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tokui.encodings.base import Encoding
-from tokui.encodings.formats.registry import VOCABULARY_FILES, load_path
+from tokui.encodings.formats.registry import load_path, vocabulary_files_in
 from tokui.errors import InputError, UnavailableError
 from tokui.settings import did_you_mean
-
-
-def vocabulary_files_in(folder: Path) -> tuple[str, ...]:
-    """Return the names of the files that make up the folder's best vocabulary. None is opened."""
-    for names in VOCABULARY_FILES:
-        if all(os.path.isfile(folder / name) for name in names):  # noqa: PTH113
-            return names
-    return ()
 
 
 def gguf_in(folder: Path) -> Path | None:

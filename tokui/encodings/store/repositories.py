@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tokui.encodings.base import Encoding
 from tokui.encodings.formats.model_config import CONFIG_FILES
-from tokui.encodings.formats.registry import VOCABULARY_FILES, load_path
+from tokui.encodings.formats.registry import VOCABULARY_FILES, load_path, vocabulary_files_in
 from tokui.encodings.store.download import DownloadError
 from tokui.encodings.store.hub import (
     COMMIT_FILE,
@@ -18,7 +18,7 @@ from tokui.encodings.store.hub import (
     read_stored,
 )
 from tokui.encodings.store.hub_client import HubClient, explain_failure
-from tokui.encodings.store.model_folders import gguf_in, load_files, vocabulary_files_in
+from tokui.encodings.store.model_folders import gguf_in, load_files
 from tokui.errors import InputError, UnavailableError
 from tokui.progress import Progress
 from tokui.settings import Settings
