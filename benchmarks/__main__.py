@@ -13,6 +13,7 @@ from itertools import starmap
 from pathlib import Path
 
 from benchmarks.rows import CHECKOUTS, Row
+from tests import vocabularies
 
 _MODULES = (
     "keys",
@@ -62,6 +63,8 @@ def main():
         if not (options.beside / "tokui/__init__.py").is_file():
             parser.error(f"{options.beside} is not a checkout of tokui")
         CHECKOUTS.append(options.beside.resolve())
+    if errors := vocabularies.prepare():
+        sys.exit("\n".join(map(str, errors)))
     for checkout in CHECKOUTS:  # an installed program has its bytecode
         compileall.compile_dir(checkout / "tokui", quiet=1)
 
