@@ -50,7 +50,7 @@ def _text(kind, size, peaks):
                 busy.append(median(_while_counting(stage)))
             stage.wait_until_idle()
             times[number] += _typing(stage, 2 * _KEYS if is_main and launches == 1 else _KEYS)
-            peaks[kind, size][number] = stage.peak_megabytes()
+            peaks[kind, size][number] = max(peaks[kind, size][number], stage.peak_megabytes())
     medians = [*map(median, times)]
     row = ratio_row(work, medians, baseline_key(), 0.15 if is_main else 0.5)
     if is_main and size < 10 * MB:
