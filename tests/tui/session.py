@@ -72,7 +72,10 @@ class Session:
             quiet = 0
             while quiet < 2 and self.app.is_running and not self.app._exit:
                 await self.pilot.pause(0.002)
-                busy = self.app.workspace.workers.running or not self.app._message_queue.empty()
+                workspace = self.app.workspace
+                busy = workspace.workers.running or not self.app._message_queue.empty()
+                if workspace.index and not workspace.is_browsing:
+                    busy = busy or not workspace.encodings.first_count_shown
                 busy = busy or any(
                     hasattr(p, "job") and p.job.pending for p in self.main_screen.panes
                 )

@@ -45,6 +45,7 @@ from tokui.tui.terminal.unmarked_paste import UnmarkedPaste
 from tokui.tui.widgets.field import Field
 
 _FIND_BAR = ("find", "replace")  # its scopes
+_TYPED_AHEAD = 0.02  # seconds for keys typed during the launch, before the pinned encodings load
 _SLOW_LOAD = 1.5  # seconds after which the pinned encodings stop waiting for the active one
 
 
@@ -313,7 +314,7 @@ class TokuiApp(QuietCrashApp, inherit_bindings=False):
         self.main_screen.draw()
         workspace, encodings = self.workspace, self.workspace.encodings
         if workspace.index and not (encodings.first_count_shown or workspace.is_browsing):
-            self.call_after_refresh(encodings.after_first_count)
+            self.set_timer(_TYPED_AHEAD, encodings.after_first_count)
 
 
 def _typed(event: events.Key) -> str:
