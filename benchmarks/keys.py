@@ -40,27 +40,30 @@ def _typing(stage, keys=_KEYS):
 def _text(kind, size, peaks):
     """The usual key. Prose is measured with more keys, and for each checkout."""
     is_main, work = kind == "prose", f"a key in {_SIZES[size]} of {kind}"
+    is_largest = is_main and size == 10 * MB
+    is_compared = is_main and not is_largest
     checkouts = CHECKOUTS if is_main else CHECKOUTS[:1]
-    times, busy, opened, peaks[kind, size] = [[] for _ in checkouts], [], [], [0] * len(checkouts)
-    launches = _LAUNCHES if is_main and size < 10 * MB else 1
-    for number, checkout in [*enumerate(checkouts)] * launches:
+    times, megabytes = [[] for _ in checkouts], [[] for _ in checkouts]
+    busy, opened = [], []
+    for number, checkout in [*enumerate(checkouts)] * (_LAUNCHES if is_compared else 1):
         with Stage(text_of(kind, size), checkout=checkout) as stage:
-            if is_main and size == 10 * MB:
+            if is_largest:
                 opened.append(_opening(stage))
                 busy.append(median(_while_counting(stage)))
             stage.wait_until_idle()
-            times[number] += _typing(stage, 2 * _KEYS if is_main and launches == 1 else _KEYS)
-            peaks[kind, size][number] = max(peaks[kind, size][number], stage.peak_megabytes())
+            times[number] += _typing(stage, 2 * _KEYS if is_largest else _KEYS)
+            megabytes[number].append(stage.peak_megabytes())
+    peaks[kind, size] = [*map(max, megabytes)]
     medians = [*map(median, times)]
     row = ratio_row(work, medians, baseline_key(), 0.15 if is_main else 0.5)
-    if is_main and size < 10 * MB:
+    if is_compared:
         target = f"{row.target}, and no slower than beside it"
         row = row._replace(target=target, met=row.met and medians[0] == min(medians))
-    yield row._replace(on_page=is_main and size < 10 * MB)
+    yield row._replace(on_page=is_compared)
     yield ratio_row(
         f"{work}: 95th percentile", [quantiles(t, n=20)[-1] for t in times], baseline_key(), 1
     )
-    if opened:
+    if is_largest:
         work = "a key in 10 MB, while the other encodings count"
         yield on_page(ratio_row(work, busy, baseline_key(), 0.15))
         yield on_page(Row("opening 10 MB", opened[0], "", True, *opened[1:]))

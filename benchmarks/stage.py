@@ -31,7 +31,6 @@ _WINDOW = 4000
 @cache
 def folder() -> Path:
     """A scratch folder, with this process's environment pointed at the real vocabularies."""
-    vocabularies.prepare()
     path = Path(tempfile.mkdtemp(prefix="tokui-bench-"))
     atexit.register(shutil.rmtree, path)
     key = sha1(f"{PUBLISHER}/o200k_base.tiktoken".encode()).hexdigest()
