@@ -95,6 +95,7 @@ def test_tokens_the_cursor_the_selection_and_a_chosen_row_differ_in_every_theme(
             terminal.wait_for(lambda text: "─ Commands" not in text)
         terminal.send("x\x11")
         eventually(terminal, lambda: check_rows(" Save   ", " Discard"))
+        settle(terminal)  # the dialog's last row can come in a later read
         assert paper(looks(terminal, "unsaved")[0]) == paper(looks(terminal, "ancel ")[0])
         assert looks(terminal, "unsaved")[0].fg == looks(terminal, "iscard")[0].fg
         assert (b"38;2;" in terminal.output) == (depth == "true colour")
