@@ -65,6 +65,7 @@ def test_no_size_passes_the_models_limit_or_depends_on_the_orientation(width, he
 
 
 @pytest.mark.parametrize("kind", ["PNG", "JPEG", "GIF", "WEBP"])
+@pytest.mark.filterwarnings("error")
 def test_the_size_is_read_in_each_format_and_either_base64_alphabet(kind):
     data = image_data(301, 77, kind)
     url_safe = data.replace("+", "-").replace("/", "_").rstrip("=")

@@ -1,12 +1,11 @@
 """Count an image's tokens from its size, by each provider's published formula."""
 
-import base64
 import io
 import math
 import warnings
 from bisect import bisect_left
 
-from tokui.chat.request import Media
+from tokui.chat.request import Media, from_base64
 from tokui.models.figures import (
     CroppedImageRule,
     FittedImageRule,
@@ -57,7 +56,7 @@ def image_size(data: str) -> tuple[int, int] | None:
     from PIL import Image
 
     try:
-        file = io.BytesIO(base64.b64decode(data + "==", altchars=b"-_"))
+        file = io.BytesIO(from_base64(data))
         with warnings.catch_warnings(action="ignore"), Image.open(file, formats=_FORMATS) as image:
             return image.size if min(image.size) > 0 else None
     except (OSError, ValueError, Image.DecompressionBombError):

@@ -8,6 +8,7 @@ A `written` field keeps the JSON as it was given. It is only passed on, to a cha
 the provider's own API, and nothing is decided by looking into it.
 """
 
+import base64
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -109,6 +110,11 @@ class Media:
     file_id: str = ""  # of a file that the provider holds
     name: str = ""
     detail: str = ""  # the resolution that is asked for, such as "low"
+
+
+def from_base64(data: str) -> bytes:
+    """Read base64 in the usual or the URL-safe alphabet, with or without its padding."""
+    return base64.b64decode(data.replace("-", "+").replace("_", "/") + "==")
 
 
 class BlockKind(StrEnum):

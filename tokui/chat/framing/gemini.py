@@ -1,6 +1,5 @@
 """Render a request as Google bills it. Each generation of Gemini has its own form for tools."""
 
-import base64
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any
@@ -19,6 +18,7 @@ from tokui.chat.request import (
     Request,
     Tool,
     ToolKind,
+    from_base64,
     spaced,
 )
 from tokui.encodings.base import Encoding
@@ -277,7 +277,7 @@ def _inline_text(media: Media) -> str:
     """The text of a text file that the request holds."""
     try:
         is_text = media.mime.startswith("text/")
-        return base64.b64decode(media.data + "==", altchars=b"-_").decode() if is_text else ""
+        return from_base64(media.data).decode() if is_text else ""
     except ValueError:
         return ""
 
