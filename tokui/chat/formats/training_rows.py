@@ -20,6 +20,7 @@ from tokui.chat.formats.common.turns import (
 )
 from tokui.chat.request import NOWHERE, Api, Json, Message, Request, UnreadField, compact
 from tokui.text.json_positions import JsonLocation
+from tokui.text.position import shared_start
 
 NAME = "row"  # each request gets the name of its row's shape
 
@@ -260,12 +261,12 @@ class TrainingRow:
             before = [text_turn("user", *prompt)] if cell_text(prompt[0]) else []
         else:
             start, texts = cell_text(prompt[0]), [cell_text(reply) for reply, _ in replies]
-            same = _shared_start(*texts) if texts[1:] and not start else 0
+            same = shared_start(*texts) if texts[1:] and not start else 0
             shared = start + texts[0][:same].removesuffix(" ")
             return tuple([PlainExample(start + text, len(shared)) for text in texts])
         sides = [_reply(*reply) for reply in replies]
         if all(side and side[0].role != "assistant" for side in sides):  # they repeat the prompt
-            same = min(_shared_start(sides[0], sides[-1]), min(map(len, sides)) - 1)
+            same = min(shared_start(sides[0], sides[-1]), min(map(len, sides)) - 1)
             return self._requests(shape, sides[0][:same], [side[same:] for side in sides])
         return self._requests(shape, before, sides)
 
@@ -350,11 +351,6 @@ def _reply(value: Any, location: JsonLocation) -> list[Message]:
     if first_turn(value):
         return read_turns(value, location)
     return [text_turn("assistant", value, location)]
-
-
-def _shared_start(one: Sequence[object], other: Sequence[object]) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((index for index, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def _texts(example: Example) -> list[str]:

@@ -1,6 +1,5 @@
 """Find a prompt's placeholders, and fill those that have a value."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 from tokui.errors import InputError
 from tokui.text.embedded import Placeholder
+from tokui.text.position import shared_start
 
 Values = Mapping[str, str]
 
@@ -108,7 +108,7 @@ def _rendered(text: str, values: Values, fixed: str) -> FilledPrompt | None:
     if not values or (names and values.keys().isdisjoint(names)):
         return _prompt(text, names, values, fixed)
     _, text = render_prompt(text, *values.items())
-    fixed = os.path.commonprefix([text, fixed.replace("\r\n", "\n")])  # noqa: RUF071
+    fixed = text[: shared_start(text, fixed.replace("\r\n", "\n"))]
     return _prompt(text, names, values, fixed)._replace(is_rendered=True)
 
 

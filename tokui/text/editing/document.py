@@ -6,9 +6,9 @@ from tokui.errors import InputError
 from tokui.text.editing.buffer import Buffer, Change
 from tokui.text.editing.undo import Gesture, UndoHistory
 from tokui.text.io.files import MAX_BYTES, Origin, too_large
+from tokui.text.position import shared_start
 from tokui.text.utf8 import size
 
-_STRIDE = 4096
 _CONTEXTS = ((200, 200), (30, 30), (0, 30), (30, 0), (6, 6))  # characters before and after
 _LEAST_CONTEXT = 6
 
@@ -98,8 +98,8 @@ class Document:
     def rewrite(self, text: str) -> None:
         """Replace the whole text, as one undo step that touches only what differs."""
         old = self.buffer.text()
-        head = _shared(old, text)
-        tail = _shared(old[head:][::-1], text[head:][::-1])
+        head = shared_start(old, text)
+        tail = shared_start(old[head:][::-1], text[head:][::-1])
         self.replace(head, len(old) - tail, text[head : len(text) - tail])
 
     def rewrite_in_place(self, text: str) -> None:
@@ -143,12 +143,3 @@ def _same_place(old: str, new: str, position: int) -> int | None:
         if len(around) >= _LEAST_CONTEXT and (found := [at for at in near if at >= 0]):
             return min(found, key=lambda at: abs(at - start)) + position - start
     return None
-
-
-def _shared(a: str, b: str) -> int:
-    """The length of the common start of two texts."""
-    at = 0
-    while at < len(a) and a[at : at + _STRIDE] == b[at : at + _STRIDE]:
-        at += _STRIDE
-    end = min(len(a), len(b))
-    return next((offset for offset in range(at, end) if a[offset] != b[offset]), end)
